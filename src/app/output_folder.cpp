@@ -46,17 +46,16 @@ fs::path OutputFolder::add(const std::string& name) {
   return drafts_ / name;
 }
 
-void OutputFolder::publish(std::span<const fs::path> inputs) {
-  const fs::path listing = path_ / ".files";
-  const auto is_input = [&](const std::string& name) {
-    return std::ranges::any_of(inputs, [&](const fs::path& input) {
-      std::error_code absent;
-      return fs::equivalent(input, path_ / name, absent);
-    });
-  };
-  std::set<std::string> ours(names_.begin(), names_.end());
-  for (const std::string& name : ours) {
-    if (is_input(name))
+bool OutputFolder::is_among(const std::string& name, std::span<const fs::path> inputs) const {
+  return std::ranges::any_of(inputs, [&](const fs::path& input) {
+    std::error_code absent;
+    return fs::equivalent(input, path_ / name, absent);
+  });
+}
+
+void OutputFolder::make_room(std::span<const fs::path> inputs) const {
+  for (const std::string& name : names_) {
+    if (is_among(name, inputs))
       throw InputError(
           fmt::format("{}: this input would be replaced by a result; choose another output",
                       (path_ / name).string()));
@@ -65,21 +64,36 @@ void OutputFolder::publish(std::span<const fs::path> inputs) {
           fmt::format("{}: a folder is in the way of a result", (path_ / name).string()));
     fs::create_directories((path_ / name).parent_path());
   }
-  std::vector<std::string> stale;
-  std::ifstream earlier(listing);
-  for (std::string name; std::getline(earlier, name);) {
-    const bool is_inside =
-        !name.empty() && fs::path(name).is_relative() && name.find("..") == std::string::npos;
-    if (is_inside && !is_input(name) && ours.insert(name).second) stale.push_back(name);
-  }
-  // The list covers both runs until the last file has moved, in case this job is killed before.
-  write_file(listing, fmt::format("{}\n", fmt::join(ours, "\n")));
-  for (const std::string& name : stale) fs::remove(path_ / name);
+}
+
+void OutputFolder::move_in() const {
   for (auto name = names_.rbegin(); name != names_.rend(); ++name) {
     if (fs::exists(path_ / *name))
       fs::permissions(drafts_ / *name, fs::status(path_ / *name).permissions());
     fs::rename(drafts_ / *name, path_ / *name);
   }
+}
+
+void OutputFolder::publish(std::span<const fs::path> inputs) {
+  make_room(inputs);
+  move_in();
+}
+
+void OutputFolder::replace_earlier_run(std::span<const fs::path> inputs) {
+  make_room(inputs);
+  const fs::path listing = path_ / ".files";
+  std::set<std::string> ours(names_.begin(), names_.end());
+  std::vector<std::string> stale;
+  std::ifstream earlier(listing);
+  for (std::string name; std::getline(earlier, name);) {
+    const bool is_inside =
+        !name.empty() && fs::path(name).is_relative() && name.find("..") == std::string::npos;
+    if (is_inside && !is_among(name, inputs) && ours.insert(name).second) stale.push_back(name);
+  }
+  // The list covers both runs until the last file has moved, in case this job is killed before.
+  write_file(listing, fmt::format("{}\n", fmt::join(ours, "\n")));
+  for (const std::string& name : stale) fs::remove(path_ / name);
+  move_in();
   write_file(listing, fmt::format("{}\n", fmt::join(names_, "\n")));
 }
 

@@ -104,7 +104,7 @@ void run_study(Pipeline& pipeline, bool resume) {
   results.commit();
   std::vector<fs::path> inputs;
   for (const auto& [key, path] : files_of(experiment)) inputs.push_back(path);
-  folder.publish(inputs);
+  folder.replace_earlier_run(inputs);
   std::error_code ignored;
   fs::remove_all(stages, ignored);
 }

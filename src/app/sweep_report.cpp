@@ -119,7 +119,11 @@ std::string report_sweep(const Grid& grid, std::span<const std::size_t> unfinish
              report::html({title, grid.yaml, {{"points", points}, {"stability", modules}}}));
   write_file(folder.add("points.tsv"), points.tsv());
   write_file(folder.add("stability.tsv"), modules.tsv());
-  folder.publish({});
+  std::vector<std::filesystem::path> inputs;
+  for (const GridPoint& point : grid.points) {
+    for (const auto& [key, path] : files_of(point.experiment)) inputs.push_back(path);
+  }
+  folder.publish(inputs);
   return points.select(points.header).aligned();
 }
 

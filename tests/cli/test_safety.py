@@ -2,6 +2,7 @@
 
 import fcntl
 import gzip
+import itertools
 import os
 import random
 import resource
@@ -80,6 +81,28 @@ def test_a_new_run_drops_only_its_own_old_files(config, tmp_path):
     epiweave("run", config, "--set", "measures=pearson")
     assert (tmp_path / "out/tables/mine.tsv").exists()
     assert not list(tmp_path.glob("out/*/*ochiai*"))
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(["run", "sweep", "simulate"])))
+def test_commands_that_share_a_folder_keep_each_others_files(config, tmp_path, order):
+    out = tmp_path / "out"
+    commands = {
+        "run": ["run", config],
+        "sweep": ["sweep", config, "--set", "seed=[1, 2]"],
+        "simulate": ["simulate", "-o", out, "--genes", 50],
+    }
+    for name in order:
+        before = set(snapshot(tmp_path))
+        epiweave(*commands[name])
+        assert before < set(snapshot(tmp_path))
+
+
+def test_a_sweep_never_replaces_its_input(screen, tmp_path):
+    scores, text = tmp_path / "points.tsv", (screen / "scores.tsv").read_text()
+    scores.write_text(text)
+    config = write_config(tmp_path / "a.yaml", input=scores, seed=[1, 2], output=".")
+    assert "would be replaced" in epiweave("sweep", config, status=2).stderr
+    assert scores.read_text() == text
 
 
 def test_a_second_job_is_turned_away(config, tmp_path):
