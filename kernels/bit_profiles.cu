@@ -37,7 +37,7 @@ __global__ void pack_bits(const double* scores, std::size_t rows, std::size_t co
 __global__ void __launch_bounds__(threads_across* threads_across)
     count_shared_ones(const std::uint32_t* words, std::size_t words_per_row, Tile tile,
                       int* counts) {
-  if (tile.rows.first == tile.columns.first && blockIdx.x < blockIdx.y) return;
+  if (tile.is_diagonal() && blockIdx.x < blockIdx.y) return;
   auto& shared = shared_memory<CountShared>();
   const std::size_t first_row = std::size_t{blockIdx.y} * block_side;
   const std::size_t first_column = std::size_t{blockIdx.x} * block_side;

@@ -30,7 +30,7 @@ __global__ void rerank_tile(Reranker rerank, Tile tile, Range cells, TileCells o
        cell += Reranker::workers()) {
     const std::size_t i = cell / tile.columns.size();
     const std::size_t j = cell % tile.columns.size();
-    if (tile.rows.first == tile.columns.first && j < i) continue;
+    if (tile.is_diagonal() && j < i) continue;
     out.cells[i * out.stride + j] =
         static_cast<float>(rerank(tile.rows.first + i, tile.columns.first + j));
   }

@@ -48,8 +48,8 @@ class Algebra {
                                      const Matrix<Neighbor>& weights) = 0;
 
   /// Regresses the measured cells of each row of `targets` on its neighbours' rows of `basis`, each
-  /// times the neighbour's value, with
-  /// the `ridge_term` for `ridge_share`. Returns the fitted rows, whole.
+  /// times the neighbour's value, with the `ridge_term` for `ridge_share`. Returns the fitted rows,
+  /// whole.
   virtual Matrix<float> local_fits(const Matrix<float>& targets, const Matrix<float>& basis,
                                    const Matrix<Neighbor>& neighbors, double ridge_share) = 0;
 };

@@ -81,6 +81,7 @@ std::vector<bool> non_redundant(std::span<const Module> modules, std::span<const
 /// Hubs whose edges rest on very few interactions. `ones` counts each gene's.
 Module doubtful_hubs(const Graph& graph, std::span<const std::int32_t> ones);
 std::vector<std::int32_t> degrees(const Graph& graph);
+std::size_t genes_with_edges(const Graph& graph);
 
 /// Pairs ranked by falling similarity, against those that share a set.
 struct PrecisionRecall {

@@ -16,6 +16,10 @@ struct EdgeRule {
   std::optional<std::size_t> edges;
   std::optional<double> threshold;
 
+  [[nodiscard]] std::size_t edge_count(std::size_t genes) const {
+    return edges.value_or(divide_up(9 * genes, 2));
+  }
+
   bool operator==(const EdgeRule&) const = default;
 };
 

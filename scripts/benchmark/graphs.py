@@ -103,9 +103,8 @@ def study() -> Iterator[Row]:
     config.write_text(json.dumps(grid | {"output": "grid"}))
     start = time.perf_counter()
     ours = run("epiweave", "sweep", config, "--device", "cpu")
-    ours.seconds = (
-        time.perf_counter() - start
-    )  # Once only: a second sweep would have nothing to do.
+    # Once only: a second sweep would have nothing to do.
+    ours.seconds = time.perf_counter() - start
     yield Row("`sweep`, 4 points of 1000 genes", ours)
 
 

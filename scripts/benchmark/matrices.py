@@ -15,6 +15,7 @@ from scipy.spatial.distance import squareform
 from .harness import (
     WORK,
     Array,
+    Ours,
     Row,
     close,
     epiweave,
@@ -135,20 +136,14 @@ def similarity_with_numpy(path: Path, edges: int) -> dict[str, int]:
     return counts
 
 
+def run_similarity(path: Path, *options: object) -> Ours:
+    return epiweave("similarity", "-i", path, "-o", WORK / "out.h5", *options)
+
+
 def similarity() -> Iterator[Row]:
     for genes in (754, 4457):
         path = simulated("sga", genes)
-        ours = epiweave(
-            "similarity",
-            "-i",
-            path,
-            "-o",
-            WORK / "out.h5",
-            f"--above={CUT}",
-            f"--below=-{CUT}",
-            "--edges",
-            4 * genes,
-        )
+        ours = run_similarity(path, f"--above={CUT}", f"--below=-{CUT}", "--edges", 4 * genes)
         seconds, counts = timed(functools.partial(similarity_with_numpy, path, 4 * genes))
         with h5py.File(WORK / "out.h5") as file, h5py.File(WORK / "peer.h5") as peer:
             agrees = all(
@@ -219,17 +214,7 @@ def reading_large() -> Iterator[Row]:
 def similarity_large() -> Iterator[Row]:
     for genes, memory, more in ((18_000, 1, []), (45_000, 4, ["--no-matrix"])):
         path = random_table(WORK / "tall.tsv", genes, 1200, 0.05)
-        ours = epiweave(
-            "similarity",
-            "-i",
-            path,
-            "-o",
-            WORK / "out.h5",
-            "--measure",
-            "pearson",
-            f"--memory={memory}GiB",
-            *more,
-        )
+        ours = run_similarity(path, "--measure", "pearson", f"--memory={memory}GiB", *more)
         yield Row(
             f"`similarity`, Pearson, {genes} x 1200, 5% missing",
             ours,

@@ -68,16 +68,12 @@ std::vector<Range> plan_bands(const Backend& backend, const Profiles& profiles,
   return split({0, n}, rows >= n ? n : rows - rows % fewest_band_rows);
 }
 
-std::size_t edge_count(EdgeRule rule, std::size_t genes) {
-  return rule.edges.value_or(divide_up(9 * genes, 2));
-}
-
 /// A value that every edge reaches in the stored matrix, whatever its rounding errors.
 float candidate_floor(const Survey& coarse, std::span<const EdgeRule> rules, std::size_t genes) {
   double floor = std::numeric_limits<float>::max() / 2;
   for (const EdgeRule rule : rules) {
-    floor = std::min(floor, rule.threshold ? *rule.threshold
-                                           : floor_of_highest(coarse, edge_count(rule, genes)));
+    floor = std::min(
+        floor, rule.threshold ? *rule.threshold : floor_of_highest(coarse, rule.edge_count(genes)));
   }
   constexpr double twice_the_error = 2e-5;
   return static_cast<float>(std::max(floor, 0.0) - twice_the_error * std::max(floor, 1.0));
@@ -158,7 +154,7 @@ SimilaritySummary compare_profiles(Backend& backend, const Profiles& profiles,
 
 Graph select_edges(const Graph& strongest, EdgeRule rule) {
   const std::vector<double>& weights = strongest.weights;
-  const std::size_t wanted = std::min(edge_count(rule, strongest.vertex_count), weights.size());
+  const std::size_t wanted = std::min(rule.edge_count(strongest.vertex_count), weights.size());
   const double cut = rule.threshold.value_or(wanted == 0 ? std::numeric_limits<double>::infinity()
                                                          : weights[wanted - 1]);
   const auto count =

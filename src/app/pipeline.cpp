@@ -73,6 +73,15 @@ const std::string& Pipeline::fingerprint() {
   return fingerprint_;
 }
 
+std::vector<EdgeRule> Pipeline::edge_rules() const {
+  return common_.networks.empty() ? std::vector{experiment_.network} : common_.networks;
+}
+
+std::size_t Pipeline::held_bytes(Transform transform) const {
+  return demand_of(*screen_, transform).held_bytes +
+         (experiment_.imputes ? screen_->scores.size() * sizeof(double) : 0);
+}
+
 void Pipeline::read_screen() {
   // Only a sweep reads twice, and for any other command the checksum is not worth waiting for here.
   const std::string key = common_.networks.empty() ? "" : recipe({"input"});
@@ -128,14 +137,13 @@ void Pipeline::plan(bool finds_modules) {
     const Demand demand = demand_of(*screen_, transform);
     for (const Measure& measure : experiment_.measures) {
       session_.require_memory(
-          demand.held_bytes + (experiment_.imputes ? screen_->scores.size() * sizeof(double) : 0) +
-              least_similarity_memory(demand.genes, demand.cells, measure),
+          held_bytes(transform) + least_similarity_memory(demand.genes, demand.cells, measure),
           fmt::format("{}.{} on {} genes", name_of(transform), measure.name, demand.genes));
     }
     session_.expect(demand.operations);
     if (finds_modules)
-      session_.expect(girvan_newman_operations(
-          demand.genes, experiment_.network.edges.value_or(demand.genes * 9 / 2)));
+      session_.expect(
+          girvan_newman_operations(demand.genes, experiment_.network.edge_count(demand.genes)));
   }
 }
 
@@ -213,13 +221,9 @@ void Pipeline::write_similarity(const h5::Node& group, const Profiles& profiles,
       for (auto& [name, judge] : judges) judge.add_band(rows, cells);
     };
   }
-  const std::size_t held = demand_of(*screen_, transform).held_bytes +
-                           (experiment_.imputes ? screen_->scores.size() * sizeof(double) : 0);
   Backend& backend = session_.backend();  // Choosing a GPU takes from the budget.
-  const SimilarityOptions options{
-      measure, rule_,
-      common_.networks.empty() ? std::vector{experiment_.network} : common_.networks,
-      session_.memory() - held};
+  const SimilarityOptions options{measure, rule_, edge_rules(),
+                                  session_.memory() - held_bytes(transform)};
   result_file::store_summary(
       group, epiweave::compare_profiles(backend, profiles, options, sink, session_.console));
   for (const auto& [name, judge] : judges)
@@ -232,8 +236,7 @@ void Pipeline::compare_profiles(const h5::Node& root) {
   if (has_binary || !annotations_.complexes.empty()) rule_ = binary_rule(experiment_, *screen_);
   std::string shared = recipe({"input", "impute", "similarity", "annotations"}) +
                        (experiment_.imputes ? recipe({"seed"}) : "");
-  for (const EdgeRule rule :
-       common_.networks.empty() ? std::vector{experiment_.network} : common_.networks) {
+  for (const EdgeRule rule : edge_rules()) {
     shared +=
         fmt::format("edges {} {}\n", rule.edges.value_or(0), rule.threshold.value_or(missing));
   }
@@ -286,8 +289,7 @@ void Pipeline::find_modules(const h5::Node& root) {
     keys.push_back(checkpoint_key(analysis.network, experiment_));
   }
   const auto claimed = common_.cache.claim(keys);
-  const std::size_t held =
-      screen_ ? (experiment_.imputes ? 2 : 1) * screen_->scores.size() * sizeof(double) : 0;
+  const std::size_t held = screen_ ? held_bytes(Transform::rows) : 0;
   Backend& backend = session_.backend();
   GirvanNewmanOptions options{experiment_.weighted, !experiment_.all_components,
                               session_.memory() - held};

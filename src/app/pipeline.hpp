@@ -53,6 +53,12 @@ class Pipeline {
   std::string recipe(std::initializer_list<std::string_view> prefixes);
   const std::vector<std::pair<std::string, std::string>>& checksums();
 
+  /// Every rule that a pass over a matrix must serve.
+  [[nodiscard]] std::vector<EdgeRule> edge_rules() const;
+
+  /// The screen as read, its completed copy, and the profiles.
+  [[nodiscard]] std::size_t held_bytes(Transform transform) const;
+
   void write_similarity(const h5::Node& group, const Profiles& profiles, Transform transform,
                         Measure measure, const OnesCensus& census);
   std::optional<Recovery> recover_complexes(const std::shared_ptr<const Screen>& screen);

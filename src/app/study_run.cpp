@@ -119,9 +119,8 @@ std::string summary_table(const Pipeline& pipeline) {
     };
     table.add(a.name, graph.edges.size(),
               a.transform && !graph.weights.empty() ? graph.weights.back() : missing,
-              graph.vertex_count - std::ranges::count(degrees(graph), 0),
-              if_searched(a.clustering.pool.size()), if_searched(a.clustering.modules.size()),
-              if_searched(a.clustering.members().size()),
+              genes_with_edges(graph), if_searched(a.clustering.pool.size()),
+              if_searched(a.clustering.modules.size()), if_searched(a.clustering.members().size()),
               a.removals.empty() ? missing : a.cut.modularity, a.evaluation.bhi,
               a.evaluation.shuffled_bhi);
   }

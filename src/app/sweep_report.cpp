@@ -98,7 +98,7 @@ std::string report_sweep(const Grid& grid, std::span<const std::size_t> unfinish
     for (std::size_t m = 0; m < o.stability.size(); ++m) {
       std::vector<std::string_view> genes;
       for (const std::int32_t gene : o.clustering.modules[m]) genes.push_back(o.names.at(gene));
-      modules.add(o.stability[m], o.point, o.analysis, fmt::format("M{}", m + 1), genes.size(),
+      modules.add(o.stability[m], o.point, o.analysis, tables::module_name(m), genes.size(),
                   o.best_terms.at(m), fmt::format("{}", fmt::join(genes, " | ")));
       total += o.stability[m];
     }

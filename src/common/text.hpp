@@ -23,6 +23,10 @@ inline std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+inline bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
 inline std::string lower_case(std::string_view text) {
   std::string result(text);
   for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
@@ -31,6 +35,11 @@ inline std::string lower_case(std::string_view text) {
 
 inline bool is_any_of(std::string_view word, std::initializer_list<std::string_view> lower_words) {
   return std::ranges::find(lower_words, lower_case(word)) != lower_words.end();
+}
+
+/// Whether a spreadsheet would run a cell that holds `text`.
+inline bool is_formula(std::string_view text) {
+  return text.find_first_of("=+-@") == 0;
 }
 
 /// The trimmed parts of `text` that are not empty.

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "common/parallel.hpp"
+#include "io/study_tables.hpp"
 
 namespace epiweave {
 namespace {
@@ -112,9 +113,9 @@ void write_cdt(OutputFile& file, const Screen& screen, std::span<const Merge> ro
 std::string gmt(std::string_view name, std::span<const std::string> genes,
                 std::span<const Module> modules) {
   std::string text;
-  for (std::size_t number = 1; const Module& module : modules) {
-    text += fmt::format("M{0}\t{1} {0}", number++, spreadsheet_text(name));
-    for (const std::int32_t gene : module) text += '\t' + spreadsheet_text(genes[gene]);
+  for (std::size_t m = 0; m < modules.size(); ++m) {
+    text += fmt::format("{}\t{} {}", tables::module_name(m), spreadsheet_text(name), m + 1);
+    for (const std::int32_t gene : modules[m]) text += '\t' + spreadsheet_text(genes[gene]);
     text += '\n';
   }
   return text;
@@ -126,7 +127,7 @@ std::string graphml(const Analysis& analysis, const Annotations& annotations) {
   for (std::size_t m = 0; m < analysis.clustering.modules.size(); ++m) {
     if (!analysis.is_non_redundant[m]) continue;
     for (const std::int32_t gene : analysis.clustering.modules[m])
-      module_of[gene] = fmt::format("M{}", m + 1);
+      module_of[gene] = tables::module_name(m);
   }
   std::string text = R"(<?xml version="1.0" encoding="UTF-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">

@@ -13,6 +13,7 @@
 #include <random>
 #include <utility>
 
+#include "common/text.hpp"
 #include "epiweave/errors.hpp"
 
 namespace epiweave {
@@ -107,9 +108,7 @@ std::string spreadsheet_text(std::string_view label) {
     for (const char c : label) doubled.append(c == '"' ? 2 : 1, c);
     return '"' + doubled + '"';
   }
-  const bool is_formula =
-      !label.empty() && std::string_view("=+-@").find(label.front()) != std::string_view::npos;
-  return (is_formula ? "'" : "") + std::string(label);
+  return (is_formula(label) ? "'" : "") + std::string(label);
 }
 
 std::string xml_text(std::string_view text) {

@@ -84,7 +84,6 @@ Screen read_screen(const InputFile& file, const ReadOptions& options, Reading& r
 
 std::optional<std::string> gene_behind_date(std::string_view label) {
   // Building the patterns takes longer than reading a small file, and most labels cannot match.
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   const bool could_be = label.size() >= 5 && label.size() <= 19 &&
                         (is_digit(label[0]) || (label[3] == '-' && is_digit(label[4])));
   if (!could_be) return {};

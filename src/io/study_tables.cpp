@@ -13,11 +13,27 @@ double if_known(bool is_known, Count count) {
   return is_known ? static_cast<double>(count) : missing;
 }
 
+}  // namespace
+
 std::string module_name(std::size_t index) {
   return fmt::format("M{}", index + 1);
 }
 
-}  // namespace
+std::span<const Enrichment> enrichment_of(const Analysis& analysis, std::size_t module) {
+  return std::ranges::equal_range(analysis.evaluation.enrichment, static_cast<std::int32_t>(module),
+                                  {}, &Enrichment::module);
+}
+
+std::vector<std::size_t> also_found_by(const Study& study, const Analysis& analysis,
+                                       std::size_t module) {
+  std::vector<std::size_t> others;
+  for (std::size_t other = 0; other < study.analyses.size(); ++other) {
+    if (&study.analyses[other] != &analysis &&
+        analysis.agreement[other].best_match[module] >= same_module)
+      others.push_back(other);
+  }
+  return others;
+}
 
 const Collection::Set& set_of(const Enrichment& enrichment, const Annotations& annotations) {
   return (enrichment.is_complex ? annotations.complexes : annotations.terms).sets[enrichment.set];
@@ -33,7 +49,7 @@ DataTable similarity(const Study& study) {
     table.add(analysis.name, if_known(!analysis.census.ones.empty(), analysis.census.share),
               s.pairs, s.mean, s.variance, s.skewness, s.kurtosis, s.median, s.minimum, s.maximum,
               graph.weights.empty() ? missing : graph.weights.back(), graph.edges.size(),
-              graph.vertex_count - std::ranges::count(degrees(graph), 0));
+              genes_with_edges(graph));
   }
   return table;
 }
@@ -175,13 +191,9 @@ DataTable modules(const Study& study, const Analysis& analysis, const Annotation
     for (const std::int32_t gene : analysis.clustering.modules[m])
       genes.push_back(analysis.clustering.genes[gene]);
     std::vector<std::string_view> others;
-    for (std::size_t other = 0; other < study.analyses.size(); ++other) {
-      if (&study.analyses[other] != &analysis &&
-          analysis.agreement[other].best_match[m] >= same_module)
-        others.push_back(study.analyses[other].name);
-    }
-    const auto found = std::ranges::equal_range(
-        analysis.evaluation.enrichment, static_cast<std::int32_t>(m), {}, &Enrichment::module);
+    for (const std::size_t other : also_found_by(study, analysis, m))
+      others.push_back(study.analyses[other].name);
+    const std::span<const Enrichment> found = enrichment_of(analysis, m);
     const ModuleJudgement& judged = analysis.evaluation.modules[m];
     table.add(module_name(m), genes.size(), analysis.cohesion[m],
               static_cast<bool>(analysis.is_non_redundant[m]), judged.bhi, judged.type,

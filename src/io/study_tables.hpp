@@ -27,6 +27,16 @@ std::vector<std::pair<std::string, DataTable>> overview(const Study& study,
 /// The least Jaccard index at which two modules count as the same.
 inline constexpr double same_module = 0.5;
 
+/// "M1" for the first.
+std::string module_name(std::size_t index);
+
+/// Best first.
+std::span<const Enrichment> enrichment_of(const Analysis& analysis, std::size_t module);
+
+/// The other analyses that have the same module.
+std::vector<std::size_t> also_found_by(const Study& study, const Analysis& analysis,
+                                       std::size_t module);
+
 const Collection::Set& set_of(const Enrichment& enrichment, const Annotations& annotations);
 
 }  // namespace epiweave::tables

@@ -16,10 +16,6 @@ struct Line {
   std::size_t number;
 };
 
-bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-
 /// Whether every comma stands between two digits, as in "A B 0,5" or "ARG5,6 B 0.5".
 bool has_only_inner_commas(std::string_view line) {
   for (std::size_t at = line.find(','); at != std::string_view::npos; at = line.find(',', at + 1)) {
@@ -136,8 +132,7 @@ std::string checked_label(std::string_view label, std::string_view file, std::si
     throw refuse("holds a control character");
   }
   // Undoes `spreadsheet_text`, so that our own tables read back as they were.
-  const bool is_guarded = label.size() > 1 && label[0] == '\'' &&
-                          std::string_view("=+-@").find(label[1]) != std::string_view::npos;
+  const bool is_guarded = label.starts_with('\'') && is_formula(label.substr(1));
   return std::string(label.substr(is_guarded ? 1 : 0));
 }
 

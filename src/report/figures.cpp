@@ -40,10 +40,7 @@ std::string bars(std::span<const Analysis> analyses) {
   using Count = double (*)(const Analysis&);
   const std::array<std::pair<const char*, Count>, 5> panels{{
       {"Genes in the network",
-       [](const Analysis& a) {
-         return static_cast<double>(std::ssize(a.network.genes) -
-                                    std::ranges::count(degrees(a.network.graph), 0));
-       }},
+       [](const Analysis& a) { return static_cast<double>(genes_with_edges(a.network.graph)); }},
       {"Genes searched",
        [](const Analysis& a) { return static_cast<double>(a.clustering.pool.size()); }},
       {"Modules",

@@ -66,24 +66,16 @@ Json module_list(const Study& study, const Analysis& analysis, const Annotations
   std::vector<Json> list(modules.size());
   for_each_index(modules.size(), [&](std::size_t m) {
     Json terms = Json::array();
-    for (const Enrichment& e :
-         std::ranges::equal_range(analysis.evaluation.enrichment, static_cast<std::int32_t>(m), {},
-                                  &Enrichment::module)) {
+    for (const Enrichment& e : tables::enrichment_of(analysis, m)) {
       if (terms.size() < terms_shown)
         terms.push_back({tables::set_of(e, annotations).name, e.hits, e.set_size, rounded(e.q)});
-    }
-    Json also = Json::array();
-    for (std::size_t other = 0; other < study.analyses.size(); ++other) {
-      if (&study.analyses[other] != &analysis &&
-          analysis.agreement[other].best_match[m] >= tables::same_module)
-        also.push_back(other);
     }
     list[m] = {{"genes", modules[m]},
                {"bhi", rounded(analysis.evaluation.modules[m].bhi)},
                {"cohesion", rounded(analysis.cohesion[m])},
                {"main", static_cast<bool>(analysis.is_non_redundant[m])},
                {"terms", terms},
-               {"also", also},
+               {"also", tables::also_found_by(study, analysis, m)},
                {"heat", heat_map(scores, modules[m])}};
   });
   return list;

@@ -15,6 +15,10 @@ std::vector<std::int32_t> degrees(const Graph& graph) {
   return degree;
 }
 
+std::size_t genes_with_edges(const Graph& graph) {
+  return graph.vertex_count - std::ranges::count(degrees(graph), 0);
+}
+
 std::vector<std::vector<std::int32_t>> inner_edges(const Graph& graph,
                                                    std::span<const Module> modules) {
   std::vector<std::vector<std::int32_t>> edges_from(graph.vertex_count);

@@ -26,7 +26,8 @@ void inspect(const Arguments& arguments, Console& console) {
   const std::size_t matrix = demand.genes * demand.genes * sizeof(float);
   const double operations =
       3 * demand.operations +
-      static_cast<double>(networks) * girvan_newman_operations(demand.genes, demand.genes * 9 / 2);
+      static_cast<double>(networks) *
+          girvan_newman_operations(demand.genes, EdgeRule{}.edge_count(demand.genes));
   const std::size_t least = session.overhead() + demand.held_bytes +
                             least_similarity_memory(demand.genes, demand.cells, pearson);
   findings.emplace_back("time", fmt::format("roughly {} for a default study on {} threads",

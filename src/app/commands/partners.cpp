@@ -6,6 +6,7 @@
 #include "io/data_table.hpp"
 #include "io/result_file.hpp"
 #include "io/stored_screen.hpp"
+#include "io/study_tables.hpp"
 
 namespace epiweave::commands {
 namespace {
@@ -87,9 +88,9 @@ std::string describe(const h5::Node& analysis, const Clustering& clustering, con
     std::vector<std::string_view> members;
     for (const std::int32_t member : clustering.modules[m])
       members.push_back(genes.names.at(member));
-    text +=
-        fmt::format("module M{}, {} genes: {}\n", m + 1, members.size(), fmt::join(members, ", "));
-    for (const std::string& term : terms[fmt::format("M{}", m + 1)])
+    text += fmt::format("module {}, {} genes: {}\n", tables::module_name(m), members.size(),
+                        fmt::join(members, ", "));
+    for (const std::string& term : terms[tables::module_name(m)])
       text += fmt::format("  {}\n", term);
   }
   return text;
