@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -12,11 +13,23 @@ namespace epiweave::cpu {
 /// is taken out of the graph, and counts as extra weight on the vertex that it hangs from.
 class FoldedTrees {
  public:
-  FoldedTrees(std::size_t vertex_count, std::size_t edge_count)
-      : weights_(vertex_count, 1),
-        parent_(vertex_count, none),
-        is_gone_(vertex_count),
-        below_edge_(edge_count, none) {}
+  /// Folds all the trees of `graph`. If it is itself a tree, one vertex stays.
+  FoldedTrees(Adjacency& graph, std::size_t edge_count)
+      : weights_(graph.vertex_count(), 1),
+        parent_(graph.vertex_count(), none),
+        in_core_(graph.vertex_count(), 1),
+        is_gone_(graph.vertex_count()),
+        below_edge_(edge_count, none) {
+    for (std::uint32_t vertex = graph.vertex_count(); vertex-- > 0;) fold(graph, vertex);
+  }
+
+  /// For each vertex, 1 if it is neither folded nor dropped.
+  [[nodiscard]] std::span<const std::uint8_t> in_core() const { return in_core_; }
+
+  /// One past the last such vertex.
+  [[nodiscard]] std::size_t core_end() const {
+    return in_core_.rend() - std::find(in_core_.rbegin(), in_core_.rend(), 1);
+  }
 
   /// For each vertex, 1 and all that is folded into it.
   [[nodiscard]] std::span<const double> weights() const { return weights_; }
@@ -30,6 +43,7 @@ class FoldedTrees {
       edges_.push_back(graph.edge[position]);
       below_edge_[edges_.back()] = vertex;
       parent_[vertex] = parent;
+      in_core_[vertex] = 0;
       weights_[parent] += weights_[vertex];
       graph.remove({static_cast<std::int32_t>(vertex), static_cast<std::int32_t>(parent)});
       vertex = parent;
@@ -53,7 +67,10 @@ class FoldedTrees {
   }
 
   /// Takes note that a vertex of the graph has left the component, with its tree.
-  void drop(std::uint32_t vertex) { is_gone_[vertex] = true; }
+  void drop(std::uint32_t vertex) {
+    is_gone_[vertex] = true;
+    in_core_[vertex] = 0;
+  }
 
   /// Calls `use(edge, vertices below it)` for each edge; with 0 for one that has just left.
   template <class Use>
@@ -71,9 +88,24 @@ class FoldedTrees {
 
   std::vector<double> weights_;
   std::vector<std::uint32_t> parent_;
+  std::vector<std::uint8_t> in_core_;
   std::vector<bool> is_gone_;
   std::vector<std::uint32_t> below_edge_;
   std::vector<std::uint32_t> edges_;  ///< Each comes after all that are below it.
 };
+
+/// The same graph, renumbered so that tables of its core need no room for its trees.
+inline Graph with_trees_last(Graph graph) {
+  Adjacency adjacency(graph);
+  const FoldedTrees trees(adjacency, graph.edges.size());
+  std::vector<std::int32_t> number(graph.vertex_count);
+  std::int32_t next_in_core = 0;
+  std::int32_t last_in_tree = graph.vertex_count;
+  for (std::size_t v = 0; v < number.size(); ++v) {
+    number[v] = trees.in_core()[v] != 0 ? next_in_core++ : --last_in_tree;
+  }
+  for (Pair& edge : graph.edges) edge = {number[edge.a], number[edge.b]};
+  return graph;
+}
 
 }  // namespace epiweave::cpu

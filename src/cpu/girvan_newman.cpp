@@ -1,68 +1,47 @@
 #include "cpu/girvan_newman.hpp"
 
-#include <tbb/task_arena.h>
-#include <tbb/task_group.h>
-
 #include <algorithm>
 #include <atomic>
 #include <numeric>
 
 #include "common/parallel.hpp"
 #include "cpu/folded_trees.hpp"
+#include "cpu/score_accounts.hpp"
 #include "cpu/source_batch.hpp"
 
 namespace epiweave::cpu {
 namespace {
-
-/// Calls `work(worker, item)` for every item, lowest first, on up to `workers` threads. The caller
-/// is worker 0 and starts at once; the others join only if they are idle.
-template <class Work>
-void share_out(std::size_t items, std::size_t workers, const Work& work) {
-  std::atomic<std::size_t> next = 0;
-  const auto take_items = [&](std::size_t worker) {
-    for (std::size_t item = next++; item < items; item = next++) work(worker, item);
-  };
-  if (std::min(workers, items) <= 1) return take_items(0);
-  // Without isolation, a thread that waits here could pick up a whole other component.
-  tbb::this_task_arena::isolate([&] {
-    tbb::task_group helpers;
-    for (std::size_t worker = 1; worker < std::min(workers, items); ++worker) {
-      helpers.run([&take_items, worker] { take_items(worker); });
-    }
-    helpers.run_and_wait([&] { take_items(0); });
-  });
-}
 
 /// The edge scores of one component, kept up to date as its edges are removed.
 template <class Distance>
 class Dismantler {
  public:
   Dismantler(const Graph& component, bool keep_distances)
-      : graph_(component),
-        adjacency_(component),
-        size_(component.vertex_count),
-        units_(units_per_pair(component.vertex_count)),
+      : graph_(with_trees_last(component)),
+        adjacency_(graph_),
+        trees_(adjacency_, graph_.edges.size()),
+        size_(trees_.core_end()),
+        units_(units_per_pair(graph_.vertex_count)),
         distances_(keep_distances ? size_ : 0, round_up(size_, 2 * lane_count), 0),
-        sides_{EdgeSide(size_, component.edges.size()), EdgeSide(size_, component.edges.size())},
-        trees_(size_, component.edges.size()),
-        accounts_(size_ < smallest_shared ? 1 : thread_count()) {
+        sides_{EdgeSide(size_, graph_.edges.size()), EdgeSide(size_, graph_.edges.size())},
+        accounts_(size_ < smallest_shared ? 1 : thread_count(), size_, graph_.edges.size()) {
     const std::vector<Range> batches = split({0, size_}, lane_count);
-    open_account(0);
-    share_out(batches.size(), accounts_.size(), [&](std::size_t worker, std::size_t batch) {
-      Batch::of_this_thread().search(adjacency_, batches[batch], units_, distances_,
-                                     open_account(worker).scores);
+    // Later sources have more targets, so they go first.
+    share_out(batches.size(), accounts_.workers(), [&](std::size_t worker, std::size_t b) {
+      Batch::of_this_thread().search(adjacency_, trees_.weights().first(size_), batches.rbegin()[b],
+                                     units_, distances_, accounts_.open(worker).scores);
     });
-    merge_accounts();
+    accounts_.merge();
+    score_trees(graph_.vertex_count);
   }
 
   [[nodiscard]] double betweenness(std::size_t edge) const {
-    return static_cast<double>(accounts_[0].scores[edge]) / units_;
+    return static_cast<double>(accounts_.total(edge)) / units_;
   }
 
   std::vector<Removal> run_stint() {
     priority_.assign(graph_.edges.size(), 1 / units_);
     for (std::size_t e = 0; e < graph_.weights.size(); ++e) priority_[e] /= graph_.weights[e];
-    for (std::uint32_t vertex = 0; vertex < size_; ++vertex) trees_.fold(adjacency_, vertex);
     std::vector<Removal> removals;
     Stint stint{.first_size = graph_.vertex_count, .size = graph_.vertex_count};
     for (;;) {
@@ -80,43 +59,14 @@ class Dismantler {
   /// Below this many vertices, handing work to another thread costs more than doing it.
   static constexpr std::size_t smallest_shared = 192;
 
-  /// One worker's sums. Worker 0 holds the totals.
-  struct alignas(64) Account {
-    std::vector<FixedScore> scores;
-    std::vector<FixedScore> lost_by_far;
-    bool in_use = false;
-  };
-
-  Tally open_account(std::size_t worker) {
-    Account& account = accounts_[worker];
-    account.scores.resize(graph_.edges.size());
-    account.lost_by_far.resize(size_);
-    account.in_use = true;
-    return {account.scores, account.lost_by_far};
-  }
-
-  void merge_accounts() {
-    std::vector<Account*> others;
-    for (Account& account : std::span(accounts_).subspan(1)) {
-      if (std::exchange(account.in_use, false)) others.push_back(&account);
-    }
-    const auto merge = [&](std::vector<FixedScore> Account::* sums, std::size_t part) {
-      std::vector<FixedScore>& total = accounts_[0].*sums;
-      const std::size_t first = total.size() * part / others.size();
-      const std::size_t last = total.size() * (part + 1) / others.size();
-      for (Account* other : others) {
-        FixedScore* const from = (other->*sums).data();
-        for (std::size_t i = first; i < last; ++i) total[i] += std::exchange(from[i], 0);
-      }
-    };
-    share_out(others.size(), accounts_.size(), [&](std::size_t, std::size_t part) {
-      merge(&Account::scores, part);
-      merge(&Account::lost_by_far, part);
+  void score_trees(int component_size) {
+    trees_.for_each_edge([&](std::uint32_t edge, double below) {
+      accounts_.totals().scores[edge] = to_fixed(below * (component_size - below) * units_);
     });
   }
 
   [[nodiscard]] double score(std::size_t edge) const {
-    return static_cast<double>(accounts_[0].scores[edge]) * priority_[edge];
+    return static_cast<double>(accounts_.total(edge)) * priority_[edge];
   }
 
   /// The first edge that ties with the highest score. That edge also set a record in passing.
@@ -142,15 +92,29 @@ class Dismantler {
     for (const int i : {0, 1}) {
       from_end_[i].assign(distances_.row(ends[i]).begin(), distances_.row(ends[i]).end());
     }
-    for (const int i : {0, 1}) {
-      sides_[i].template explore<Distance>(adjacency_, ends[i], from_end_[i], from_end_[1 - i]);
-    }
-    const int near = sides_[0].members().size() <= sides_[1].members().size() ? 0 : 1;
+    const int near = lead_of_first_end() <= 0 ? 0 : 1;
     const int far = 1 - near;
+    share_out(2, size_ < 4 * smallest_shared ? 1 : accounts_.workers(),
+              [&](std::size_t, std::size_t task) {
+                const int i = task == 0 ? far : near;
+                sides_[i].template explore<Distance>(adjacency_, ends[i], from_end_[i],
+                                                     from_end_[1 - i]);
+                if (i == near && !sides_[near].is_cut_off()) rank_sources(near, far);
+              });
     const bool goes_on = sides_[near].is_cut_off() ? let_go(sides_[near], sides_[far], stint)
                                                    : !stint.is_over() && reroute(near, far);
     for (const int end : ends) trees_.fold(adjacency_, end);
     return goes_on;
+  }
+
+  /// How many more vertices are nearer to the removed edge's first end than to its second.
+  [[nodiscard]] int lead_of_first_end() const {
+    const std::span<const std::uint8_t> in_core = trees_.in_core();
+    int lead = 0;
+    for (std::size_t v = 0; v < size_; ++v) {
+      lead += static_cast<std::int8_t>((from_end_[1][v] - from_end_[0][v]) & -in_core[v]);
+    }
+    return lead;
   }
 
   /// After a split, follows only one part. The other waits for a stint of its own.
@@ -180,54 +144,52 @@ class Dismantler {
     lost_.clear();
     for (const std::uint32_t vertex : kept.members())
       lost_.push_back(gone * trees_.weights()[vertex]);
-    kept.subtract_paths(lost_, units_, accounts_[0].scores);
-    trees_.for_each_edge([&](std::uint32_t edge, double below) {
-      accounts_[0].scores[edge] = to_fixed(below * (stint.size - below) * units_);
-    });
+    kept.subtract_paths(lost_, units_, accounts_.totals().scores);
+    score_trees(stint.size);
     return true;
   }
 
   bool reroute(int near, int far) {
     const Detours<Distance> detours{sides_[near], sides_[far], from_end_[near], from_end_[far],
                                     trees_.weights()};
-    rank_sources(detours);
     const std::vector<Range> batches = split({0, sources_.size()}, lane_count);
     lost_by_source_.resize(sources_.size());
     std::atomic<bool> followed = true;
-    share_out(batches.size(), accounts_.size(), [&](std::size_t worker, std::size_t b) {
+    share_out(batches.size(), accounts_.workers(), [&](std::size_t worker, std::size_t b) {
       const Range batch = batches[b];
-      if (!Batch::of_this_thread().reroute(
-              adjacency_, detours, std::span(sources_).subspan(batch.first, batch.size()), units_,
-              distances_, open_account(worker), std::span(lost_by_source_).subspan(batch.first))) {
+      if (!Batch::of_this_thread().reroute(adjacency_, detours,
+                                           std::span(sources_).subspan(batch.first, batch.size()),
+                                           units_, distances_, accounts_.open(worker),
+                                           std::span(lost_by_source_).subspan(batch.first))) {
         followed = false;
       }
     });
     if (!followed) return false;
-    merge_accounts();
+    accounts_.merge();
 
     lost_.resize(sources_.size());
     for (std::size_t i = 0; i < sources_.size(); ++i) lost_[ranked_[i].second] = lost_by_source_[i];
-    sides_[near].subtract_paths(lost_, units_, accounts_[0].scores);
+    sides_[near].subtract_paths(lost_, units_, accounts_.totals().scores);
     lost_.resize(detours.far.members().size());
     for (std::size_t i = 0; i < lost_.size(); ++i) {
-      lost_[i] = static_cast<double>(std::exchange(accounts_[0].lost_by_far[i], 0)) / units_;
+      lost_[i] = static_cast<double>(std::exchange(accounts_.totals().lost_by_far[i], 0)) / units_;
     }
-    sides_[far].subtract_paths(lost_, units_, accounts_[0].scores);
+    sides_[far].subtract_paths(lost_, units_, accounts_.totals().scores);
     return true;
   }
 
   /// Orders the sources by falling number of targets. Sources with like numbers have like targets,
   /// so a batch fills its lanes; and the longest batches start first.
-  void rank_sources(const Detours<Distance>& detours) {
-    const std::span<const std::uint32_t> members = detours.near.members();
+  void rank_sources(int near, int far) {
+    const std::span<const std::uint32_t> members = sides_[near].members();
     const Batch& batch = Batch::of_this_thread();
     ranked_.resize(members.size());
     for (std::uint32_t i = 0; i < members.size(); ++i) {
-      const auto offset = static_cast<Distance>(detours.from_near_end[members[i]] + 1);
+      const auto offset = static_cast<Distance>(from_end_[near][members[i]] + 1);
       const int targets =
           members.size() <= lane_count
               ? 0
-              : batch.count_targets(distances_.row(members[i]), offset, detours.from_far_end);
+              : batch.count_targets(distances_.row(members[i]), offset, from_end_[far]);
       ranked_[i] = {-targets, i};
     }
     std::ranges::sort(ranked_);
@@ -235,15 +197,15 @@ class Dismantler {
     for (const auto& [targets, i] : ranked_) sources_.push_back(members[i]);
   }
 
-  const Graph& graph_;
+  Graph graph_;
   Adjacency adjacency_;
-  std::size_t size_;
+  FoldedTrees trees_;
+  std::size_t size_;  ///< The vertices from here on were in trees from the start.
   double units_;
   Matrix<Distance> distances_;
   std::array<EdgeSide, 2> sides_;
   std::array<std::vector<Distance>, 2> from_end_;
-  FoldedTrees trees_;
-  std::vector<Account> accounts_;
+  ScoreAccounts accounts_;
   std::vector<double> priority_;  ///< Turns an edge's sum into its score; 0 once it is out of play.
   std::vector<std::size_t> records_;
   std::vector<std::pair<int, std::uint32_t>> ranked_;

@@ -82,29 +82,6 @@ HWY_INLINE double sum_of(Vector values) {
   return hn::GetLane(hn::SumOfLanes(Lanes<double>::tag, values));
 }
 
-/// Turns one row for each lane into one `Lanes` for each column. Rows are padded to `lane_count`.
-template <class T>
-void transpose(const std::array<const T*, lane_count>& rows, std::size_t columns, Lanes<T>* out) {
-  constexpr hn::Full128<T> tag;
-  constexpr std::size_t side = hn::MaxLanes(tag);
-  for (std::size_t column = 0; column < columns; column += side) {
-    for (std::size_t row = 0; row < lane_count; row += side) {
-      std::array<hn::Vec<hn::Full128<T>>, side> block;
-      for (std::size_t i = 0; i < side; ++i) block[i] = hn::LoadU(tag, rows[row + i] + column);
-      // log2(side) perfect shuffles transpose a square.
-#pragma GCC unroll 4
-      for (std::size_t round = 1; round < side; round *= 2) {
-        const auto before = block;
-        for (std::size_t i = 0; i < side / 2; ++i) {
-          block[2 * i] = hn::InterleaveLower(tag, before[i], before[i + side / 2]);
-          block[2 * i + 1] = hn::InterleaveUpper(tag, before[i], before[i + side / 2]);
-        }
-      }
-      for (std::size_t i = 0; i < side; ++i) hn::Store(block[i], tag, &out[column + i].lane[row]);
-    }
-  }
-}
-
 }  // namespace epiweave::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -10,16 +10,14 @@
 
 #include <bit>
 
-#include "cpu/lanes-inl.hpp"
+#include "cpu/level_sets-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace epiweave::cpu::HWY_NAMESPACE {
 
-/// An arc of a shortest-path graph whose parent is still named by its vertex.
-struct Link {
-  std::uint32_t child;  ///< As given to `scan`.
-  std::uint32_t parent;
-  std::uint32_t edge;
+/// A vertex, with the lanes in which it lies at some level.
+struct Visit {
+  std::uint32_t vertex;
   LaneSet lanes;
 };
 
@@ -35,71 +33,86 @@ inline constexpr auto set_bits = [] {
   return table;
 }();
 
-/// Finds the neighbours of some vertices that are one hop nearer to a source.
+/// Finds the neighbours of one level's visits that lie on the level `above`.
 ///
-/// Which neighbours are parents is unpredictable. So the scan writes down every comparison without
-/// looking at it, and the hits are picked out later, many at a time. Neither loop has a branch or
-/// a store address that waits for a load.
-template <class Distance>
+/// Neither a vertex's degree nor which of its neighbours are parents can be predicted. So the
+/// groups of neighbours are listed first; then every comparison is written down without a look at
+/// it; and then the hits are picked out, many at a time. Each is one long loop.
 class ParentScan {
  public:
-  using Hops = Lanes<Distance>;
+  using Stored = LevelSets::Stored;
 
-  /// Each vertex may be scanned once between two calls of `collect`.
-  void begin(const Adjacency& graph, const Hops* distance) {
+  void begin(const Adjacency& graph) {
     graph_ = &graph;
-    distance_ = distance;
+    grow(groups_, graph.neighbor.size() / Adjacency::group + groups_at_once);
+    grow(owners_, groups_.size());
     grow(parent_in_, graph.neighbor.size() + lane_count);
     grow(hits_, graph.neighbor.size() + lane_count);
-    grow(groups_, graph.neighbor.size() / Adjacency::group);
-    group_count_ = 0;
   }
 
-  /// Returns those of `lanes` in which `vertex` has a neighbour at `parent_hops`.
-  HWY_INLINE LaneSet scan(std::uint32_t vertex, LaneSet lanes, std::uint32_t child,
-                          const Hops& parent_hops) {
-    Hops wanted;
-    wanted.lane.fill(std::numeric_limits<Distance>::max());
-    wanted.assign(lanes, parent_hops);
-    const Hops* const distance = distance_;
-    const auto [first, last] = graph_->lists[vertex];
-    const std::uint32_t* neighbor = graph_->neighbor.data() + first;
-    std::uint16_t* parent_in = parent_in_.data() + group_count_ * Adjacency::group;
-    Group* group = groups_.data() + group_count_;
-    LaneSet found = 0;
-    for (std::uint32_t position = first; position < last; position += Adjacency::group) {
-      *group++ = {position, child};
+  /// For each visit, the lanes in which any neighbour is above; its own lanes are not looked at.
+  std::span<const LaneSet> reached_from(const Stored* above, std::span<const Visit> visits) {
+    list_groups(visits);
+    reached_.assign(visits.size(), 0);
+    LaneSet* const reached = reached_.data();
+    const std::uint32_t* const neighbors = graph_->neighbor.data();
+    for (std::size_t g = 0; g < group_count_; ++g) {
+      const std::uint32_t* const neighbor = neighbors + groups_[g];
+      LaneSet lanes = 0;
+      for (std::size_t i = 0; i < Adjacency::group; ++i) lanes |= above[neighbor[i]];
+      reached[owners_[g]] |= lanes;
+    }
+    return reached_;
+  }
+
+  /// Calls `use(child, parent, edge)` by rising `child`, which is an index into `visits`.
+  template <class Use>
+  HWY_INLINE void for_each_parent(const Stored* above, std::span<const Visit> visits, Use&& use) {
+    list_groups(visits);
+    const std::uint32_t* const neighbors = graph_->neighbor.data();
+    const std::uint32_t* const edges = graph_->edge.data();
+    const std::uint32_t* const groups = groups_.data();
+    const std::uint32_t* const owners = owners_.data();
+    Stored* const parent_in = parent_in_.data();
+    for (std::size_t g = 0; g < group_count_; ++g) {
+      const std::uint32_t* const neighbor = neighbors + groups[g];
+      const LaneSet lanes = visits[owners[g]].lanes;
       for (std::size_t i = 0; i < Adjacency::group; ++i) {
-        const LaneSet equal = distance[*neighbor++].equal_to(wanted);
-        *parent_in++ = static_cast<std::uint16_t>(equal);
-        found |= equal;
+        parent_in[g * Adjacency::group + i] = static_cast<Stored>(above[neighbor[i]] & lanes);
       }
     }
-    group_count_ = group - groups_.data();
-    return found;
-  }
-
-  /// Writes the parents found since the last call into `links`, from `first` on.
-  Range collect(BulkVector<Link>& links, std::size_t first) {
-    const std::size_t hit_count = find_hits();
-    grow(links, first + hit_count);
-    const std::uint32_t* const neighbor = graph_->neighbor.data();
-    const std::uint32_t* const edge = graph_->edge.data();
-    Link* link = links.data() + first;
-    for (const std::uint32_t hit : std::span(hits_).first(hit_count)) {
-      const Group group = groups_[hit / Adjacency::group];
-      const std::uint32_t position = group.position + hit % Adjacency::group;
-      *link++ = {group.child, neighbor[position], edge[position], parent_in_[hit]};
+    for (const std::uint32_t hit : std::span(hits_).first(find_hits())) {
+      const std::uint32_t g = hit / Adjacency::group;
+      const std::uint32_t position = groups[g] + hit % Adjacency::group;
+      use(owners[g], Visit{neighbors[position], parent_in[hit]}, edges[position]);
     }
-    group_count_ = 0;
-    return {first, first + hit_count};
   }
 
  private:
-  struct Group {
-    std::uint32_t position;
-    std::uint32_t child;
-  };
+  static constexpr std::uint32_t groups_at_once = 8;
+
+  /// Writes more groups than most vertices have, and lets the next vertex write over the rest.
+  void list_groups(std::span<const Visit> visits) {
+    constexpr hn::CappedTag<std::uint32_t, groups_at_once> tag;
+    const auto steps = hn::Mul(hn::Iota(tag, 0), hn::Set(tag, Adjacency::group));
+    const Adjacency::List* const lists = graph_->lists.data();
+    std::uint32_t* const groups = groups_.data();
+    std::uint32_t* const owners = owners_.data();
+    std::size_t count = 0;
+    for (std::uint32_t owner = 0; owner < visits.size(); ++owner) {
+      const auto [first, last] = lists[visits[owner].vertex];
+      const std::size_t own = divide_up(last - first, Adjacency::group);
+      const auto write = [&](std::uint32_t g) HWY_ATTR {
+        hn::StoreU(hn::Add(steps, hn::Set(tag, first + g * Adjacency::group)), tag,
+                   groups + count + g);
+        hn::StoreU(hn::Set(tag, owner), tag, owners + count + g);
+      };
+      write(0);
+      for (std::uint32_t g = hn::Lanes(tag); g < own; g += hn::Lanes(tag)) write(g);
+      count += own;
+    }
+    group_count_ = count;
+  }
 
   std::size_t find_hits() {
     const std::size_t count = group_count_ * Adjacency::group;
@@ -123,10 +136,11 @@ class ParentScan {
   }
 
   const Adjacency* graph_ = nullptr;
-  const Hops* distance_ = nullptr;
-  BulkVector<std::uint16_t> parent_in_;  ///< For each neighbour scanned, where it is a parent.
-  BulkVector<Group> groups_;
+  BulkVector<std::uint32_t> groups_;  ///< Where each starts in the neighbour lists.
+  BulkVector<std::uint32_t> owners_;  ///< The visit that each group belongs to.
+  BulkVector<Stored> parent_in_;      ///< For each neighbour scanned, where it is a parent.
   BulkVector<std::uint32_t> hits_;
+  std::vector<LaneSet> reached_;
   std::size_t group_count_ = 0;
 };
 

@@ -21,28 +21,24 @@ constexpr int longest_detour = 48;
 
 template <class Distance>
 class VectorBatch final : public SourceBatch<Distance> {
-  using Bundle = PathBundle<Distance>;
-  using Target = typename Bundle::Target;
+  using Target = PathBundle::Target;
   using Hops = Lanes<Distance>;
   using Values = Lanes<double>;
 
  public:
-  void search(const Adjacency& graph, Range sources, double units, Matrix<Distance>& distances,
-              std::span<FixedScore> scores) override {
+  void search(const Adjacency& graph, std::span<const double> weights, Range sources, double units,
+              Matrix<Distance>& distances, std::span<FixedScore> scores) override {
     breadth_first(graph, sources);
-    if (distances.size() > 0) {
-      // Distances are symmetric, so the lanes are a stretch of each vertex's own row.
-      for (std::uint32_t t = 0; t < graph.vertex_count(); ++t) {
-        std::ranges::copy(bundle_.distance[t].lane, &distances(t, sources.first));
-      }
+    // Distances are symmetric, so the lanes are a stretch of each vertex's own row.
+    for (std::size_t t = 0; t < distances.rows(); ++t) {
+      std::ranges::copy(hops_[t].lane, &distances(t, sources.first));
     }
-    if (!bundle_.count_paths()) throw InputError(too_many_paths);
-    const auto half_a_pair = [&](const Target&, int, const Values& paths, Values& worth) HWY_ATTR {
-      for (std::size_t i = 0; i < lane_count; i += Values::step) {
-        worth.store(i, hn::Div(hn::Set(Values::tag, units / 2), paths.load(i)));
-      }
-    };
-    bundle_.spread(half_a_pair, scores);
+    if (add_pairs(weights, sources, units, scores)) return;
+    // Stray walks may have been what overflowed. One source alone has none.
+    for (const Range source : split(sources, 1)) {
+      breadth_first(graph, source);
+      if (!add_pairs(weights, source, units, scores)) throw InputError(too_many_paths);
+    }
   }
 
   bool reroute(const Adjacency& graph, const Detours<Distance>& detours,
@@ -60,10 +56,11 @@ class VectorBatch final : public SourceBatch<Distance> {
       near_units.lane[i] = detours.weights[source] * units;
       rows[i] = distances.row(source).data();
     }
-    bundle_.begin(graph, offset);
-    transpose(rows, graph.vertex_count(), bundle_.distance.data());
-    bundle_.distance[graph.padding].lane.fill(unreached<Distance>);
-    if (!settle_targets(detours, sources, distances)) return false;
+    bundle_.begin(graph);
+    for (std::size_t i = 0; i < sources.size(); ++i)
+      bundle_.add_source(sources[i], -offset.lane[i]);
+    bundle_.levels.read(graph, rows, offset, detours.from_far_end, used_edge_);
+    if (!settle_targets(detours, sources, offset, distances)) return false;
     if (!bundle_.count_paths()) return false;
 
     Values lost_by_lane{};
@@ -77,9 +74,10 @@ class VectorBatch final : public SourceBatch<Distance> {
       for (std::size_t i = 0; i < lane_count; i += Values::step) {
         const auto lost = hn::Mul(near_paths.load(i), far_paths);
         const auto before = hn::MulAdd(paths.load(i), hn::Set(Values::tag, stood), lost);
-        const auto share = hn::IfThenElseZero(Values::mask(target.lanes, i), hn::Div(lost, before));
+        const auto is_target = Values::mask(target.lanes, i);
+        const auto share = hn::IfThenElseZero(is_target, hn::Div(lost, before));
         const auto moved = hn::Mul(share, hn::Mul(near_units.load(i), far_weight));
-        worth.store(i, hn::Div(moved, paths.load(i)));
+        worth.store(i, hn::IfThenElseZero(is_target, hn::Div(moved, paths.load(i))));
         lost_by_lane.store(i, hn::Add(lost_by_lane.load(i), moved));
         lost_by_target = hn::Add(lost_by_target, moved);
       }
@@ -103,38 +101,64 @@ class VectorBatch final : public SourceBatch<Distance> {
   }
 
  private:
-  /// Makes every vertex a target of every source that reaches it.
-  void breadth_first(const Adjacency& graph, Range sources) {
-    bundle_.begin(graph, Hops{});
+  /// Finds every vertex's distances, and makes it a target of the sources that come after it.
+  HWY_NOINLINE void breadth_first(const Adjacency& graph, Range sources) {
+    bundle_.begin(graph);
+    bundle_.levels.clear(graph);
     Hops nowhere;
     nowhere.lane.fill(unreached<Distance>);
-    std::fill_n(bundle_.distance.begin(), graph.vertex_count() + 1, nowhere);
+    hops_.assign(graph.vertex_count(), nowhere);
     offered_.assign(graph.vertex_count(), 0);
     touched_.resize(graph.vertex_count() + 1);
-    pending_.clear();
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      bundle_.distance[sources.first + i].lane[i] = 0;
-      pending_.push_back({static_cast<std::uint32_t>(sources.first + i), 1U << i, 0});
+    pending_.resize(graph.vertex_count() + 1);
+    std::size_t touched = 0;
+    for (auto source = static_cast<std::uint32_t>(sources.first); source < sources.last; ++source) {
+      bundle_.add_source(source, 0);
+      offered_[source] = 1U << touched;
+      touched_[touched++] = source;
     }
-    while (!pending_.empty()) {
-      bundle_.close_level();
-      const std::size_t touched = offer_to_neighbors(graph);
-      pending_.clear();
+    for (; touched > 0; bundle_.close_level()) {
+      const int level = bundle_.level();
+      const Hops here = Hops{}.plus(level);
+      std::size_t frontier = 0;
       for (const std::uint32_t vertex : std::span(touched_).first(touched)) {
-        Hops& hops = bundle_.distance[vertex];
-        const LaneSet lanes = std::exchange(offered_[vertex], 0) & hops.equal_to(nowhere);
-        if (lanes == 0) continue;
-        hops.assign(lanes, bundle_.hops());
-        pending_.push_back({vertex, lanes, 0});
+        const LaneSet lanes = std::exchange(offered_[vertex], 0) & hops_[vertex].equal_to(nowhere);
+        pending_[frontier] = {vertex, lanes};
+        frontier += static_cast<std::size_t>(lanes != 0);
       }
-      for (const Target& target : pending_) bundle_.add_target(target.vertex, target.lanes, 0);
+      for (const auto [vertex, lanes] : std::span(pending_).first(frontier)) {
+        hops_[vertex].assign(lanes, here);
+        bundle_.levels.add(vertex, lanes, level);
+        const auto first_after =
+            std::clamp<std::size_t>(vertex + 1, sources.first, sources.last) - sources.first;
+        bundle_.add_target({vertex, lanes >> first_after << first_after, 0});
+      }
+      touched = offer_to_neighbors(graph, std::span(pending_).first(frontier));
     }
   }
 
+  /// Adds the paths to the targets. Returns false, having added none, if they are too many.
+  bool add_pairs(std::span<const double> weights, Range sources, double units,
+                 std::span<FixedScore> scores) {
+    if (!bundle_.count_paths()) return false;
+    Values source_weights{};
+    std::ranges::copy(weights.subspan(sources.first, sources.size()), source_weights.lane.begin());
+    const auto all_pairs = [&](const Target& target, int, const Values& paths,
+                               Values& worth) HWY_ATTR {
+      const auto target_units = hn::Set(Values::tag, units * weights[target.vertex]);
+      for (std::size_t i = 0; i < lane_count; i += Values::step) {
+        const auto per_path = hn::Div(hn::Mul(source_weights.load(i), target_units), paths.load(i));
+        worth.store(i, hn::IfThenElseZero(Values::mask(target.lanes, i), per_path));
+      }
+    };
+    bundle_.spread(all_pairs, scores);
+    return true;
+  }
+
   /// Passes the frontier's lanes on to its neighbours, and lists those in `touched_`.
-  std::size_t offer_to_neighbors(const Adjacency& graph) {
+  std::size_t offer_to_neighbors(const Adjacency& graph, std::span<const Visit> frontier) {
     std::size_t touched = 0;
-    for (const Target from : pending_) {
+    for (const Visit from : frontier) {
       const auto [first, last] = graph.lists[from.vertex];
       for (std::uint32_t position = first; position < last; ++position) {
         const std::uint32_t vertex = graph.neighbor[position];
@@ -149,46 +173,54 @@ class VectorBatch final : public SourceBatch<Distance> {
 
   /// Gives each pair that used the edge its new distance: a target with no parent left at its
   /// level waits for the next.
-  bool settle_targets(const Detours<Distance>& detours, std::span<const std::uint32_t> sources,
-                      Matrix<Distance>& distances) {
+  HWY_NOINLINE bool settle_targets(const Detours<Distance>& detours,
+                                   std::span<const std::uint32_t> sources, const Hops& offset,
+                                   Matrix<Distance>& distances) {
     const std::span<const std::uint32_t> far = detours.far.members();
     const LaneSet in_use = (1U << sources.size()) - 1;
-    const int deepest_offset = std::ranges::max(bundle_.hops().lane);
     const int last_level = std::min(detours.from_far_end[far.back()] + longest_detour,
-                                    unreached<Distance> - 2 - deepest_offset);
-    pending_.resize(far.size() + 1);
+                                    unreached<Distance> - 2 - std::ranges::max(offset.lane));
+    grow(pending_, far.size() + 1);
+    grow(places_, far.size() + 1);
     std::size_t waiting = 0;
     for (std::uint32_t next = 0; next < far.size() || waiting > 0; bundle_.close_level()) {
       const int level = bundle_.level();
       if (level > last_level) return false;
-      const Hops here = bundle_.hops();
       const std::size_t delayed = waiting;
       for (; next < far.size() && detours.from_far_end[far[next]] == level; ++next) {
-        const LaneSet lanes = bundle_.distance[far[next]].equal_to(here) & in_use;
-        pending_[waiting] = {far[next], lanes, next};
+        const LaneSet lanes = used_edge_[far[next]] & in_use;
+        pending_[waiting] = {far[next], lanes};
+        places_[waiting] = next;
         waiting += static_cast<std::size_t>(lanes != 0);
       }
-      const std::size_t count = std::exchange(waiting, 0);
-      for (std::size_t n = 0; n < count; ++n) {
-        const Target target = pending_[n];
-        const LaneSet settled = bundle_.add_target(target.vertex, target.lanes, target.tag);
-        for (LaneSet grown = n < delayed ? settled : 0; grown != 0; grown &= grown - 1) {
+      const auto with_parent = bundle_.lanes_with_parent(std::span(pending_).first(waiting));
+      const Hops here = offset.plus(level);
+      for (std::size_t n = 0; n < delayed; ++n) {
+        const auto [vertex, lanes] = pending_[n];
+        for (LaneSet grown = lanes & with_parent[n]; grown != 0; grown &= grown - 1) {
           const int i = std::countr_zero(grown);
-          distances(sources[i], target.vertex) = distances(target.vertex, sources[i]) =
-              here.lane[i];
+          distances(sources[i], vertex) = distances(vertex, sources[i]) = here.lane[i];
         }
-        pending_[waiting] = {target.vertex, target.lanes & ~settled, target.tag};
-        waiting += static_cast<std::size_t>(settled != target.lanes);
       }
-      for (const Target& target : std::span(pending_).first(waiting)) {
-        bundle_.distance[target.vertex].assign(target.lanes, here.plus(1));
+      waiting = 0;
+      for (std::size_t n = 0; n < with_parent.size(); ++n) {
+        const auto [vertex, lanes] = pending_[n];
+        const LaneSet orphaned = lanes & ~with_parent[n];
+        bundle_.add_target({vertex, lanes & with_parent[n], places_[n]});
+        bundle_.levels.move_down(vertex, orphaned, level);
+        pending_[waiting] = {vertex, orphaned};
+        places_[waiting] = places_[n];
+        waiting += static_cast<std::size_t>(orphaned != 0);
       }
     }
     return true;
   }
 
-  Bundle bundle_;
-  BulkVector<Target> pending_;
+  PathBundle bundle_;
+  BulkVector<Hops> hops_;
+  BulkVector<LevelSets::Stored> used_edge_;  ///< For each vertex, the lanes whose paths to it did.
+  BulkVector<Visit> pending_;
+  BulkVector<std::uint32_t> places_;  ///< Of each pending vertex, among the far side's members.
   std::vector<LaneSet> offered_;
   BulkVector<std::uint32_t> touched_;
 };

@@ -44,10 +44,11 @@ class SourceBatch {
   /// This thread's workspace, for the best instruction set that the processor has.
   static SourceBatch& of_this_thread();
 
-  /// Adds half of every shortest path from `sources` to the scores, and fills their columns of
-  /// `distances` unless that is empty.
-  virtual void search(const Adjacency& graph, Range sources, double units,
-                      Matrix<Distance>& distances, std::span<FixedScore> scores) = 0;
+  /// Adds to the scores the shortest paths from each of `sources` to the vertices before it, and
+  /// fills their columns of `distances` unless that is empty. Only the vertices that `weights`
+  /// covers have edges.
+  virtual void search(const Adjacency& graph, std::span<const double> weights, Range sources,
+                      double units, Matrix<Distance>& distances, std::span<FixedScore> scores) = 0;
 
   /// Finds the pairs of `sources` that used the removed edge, updates their distances, and moves
   /// the share of each pair that was lost onto its remaining shortest paths. Reports in

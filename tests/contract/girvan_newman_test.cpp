@@ -61,6 +61,15 @@ TEST(Betweenness, CountsMorePathsThanAnIntegerHolds) {
   EXPECT_NEAR(std::accumulate(scores.begin(), scores.end(), 0.0), is_whole ? 798'848 : 5640, 1e-6);
 }
 
+TEST(Betweenness, CountsPathsRightUpToItsLimit) {
+  if (sized(false, true)) GTEST_SKIP() << "too long a graph for the emulator";
+  constexpr int count = 930;  // 2^930 is 0.9e280.
+  const std::vector<double> scores = edge_betweenness(backend(), samples::diamonds(count).graph);
+  const double k = count;
+  const double all_distances = 3 * k * k * k + 3 * k * k + 2 * k;
+  EXPECT_NEAR(std::accumulate(scores.begin(), scores.end(), 0.0), all_distances, 1e-3);
+}
+
 TEST(Betweenness, RefusesMorePathsThanADoubleHolds) {
   if (sized(false, true)) GTEST_SKIP() << "too long a graph for the emulator";
   EXPECT_THROW(edge_betweenness(backend(), samples::diamonds(1100).graph), InputError);
