@@ -40,5 +40,6 @@ foreach(topic commands distribution report safety sweep)
   set_tests_properties(cli.${topic} PROPERTIES ENVIRONMENT EPIWEAVE_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
-add_executable(operations bench/operations.cpp)
+add_executable(operations bench/named_operations.cpp bench/operations.cpp)
+target_include_directories(operations PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(operations PRIVATE epiweave_devices epiweave_library)

@@ -25,7 +25,7 @@ struct ProfileSet {
 
 /// What one pass over the pairs of a band found.
 struct Survey {
-  PowerSums sums;
+  PowerSums sums;  ///< Coarse: the first power and the extremes. Fine: the higher powers.
   std::vector<std::uint64_t> histogram = std::vector<std::uint64_t>(SurveyPlan::bin_count);
 };
 

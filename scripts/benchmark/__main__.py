@@ -4,14 +4,15 @@ import argparse
 import sys
 import warnings
 
-from . import graphs, imputation, matrices
+from . import graphs, imputation, matrices, operations
 
 USUAL = [
     graphs.girvan_newman,
     graphs.study,
     graphs.betweenness,
-    matrices.kernels,
+    operations.operations,
     matrices.similarity,
+    matrices.cluster,
     matrices.reading,
     imputation.imputation,
 ]

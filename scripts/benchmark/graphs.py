@@ -1,6 +1,7 @@
 """Girvan-Newman and edge betweenness."""
 
 import json
+import os
 import random
 import time
 from collections.abc import Iterator
@@ -14,12 +15,12 @@ import rustworkx
 from .harness import WORK, Array, Row, close, epiweave, operation, run, simulated, timed
 
 
-def replay(group: h5py.Group, weighted: bool = False, points: int = 9) -> tuple[float, bool]:
+def replay(group: h5py.Group, weighted: bool = False) -> tuple[float, bool]:
     """igraph's time for a whole run, integrated over a few steps, and whether it agrees at them."""
     removed, scores = group["modules/removed"][:], group["modules/betweenness"][:]
     weights = group["network/weights"][:][group["modules/edge_index"][:]]
     # Most of the time goes to the early removals, so the steps are closer there.
-    steps = np.unique((np.linspace(0, 1, points) ** 1.5 * (len(removed) - 1)).astype(int))
+    steps = np.unique((np.linspace(0, 1, 13) ** 1.5 * (len(removed) - 1)).astype(int))
     costs, agrees = [], True
     for step in steps:
         graph = igraph.Graph(removed[step:].tolist())
@@ -41,22 +42,29 @@ def modular(genes: int, edges: int, mixing: float) -> igraph.Graph:
     return igraph.Graph(sorted(chosen))
 
 
-def modules_row(name: str, graph: igraph.Graph, weighted: bool = False, points: int = 9) -> Row:
+def serial_share(speedup: float) -> str:
+    """Karp and Flatt's measure, which also counts uneven loads and contention as serial."""
+    cores = len(os.sched_getaffinity(0))
+    return f"{(cores / speedup - 1) / (cores - 1):.0%} serial" if cores > 1 else ""
+
+
+def modules_row(name: str, graph: igraph.Graph, weighted: bool = False) -> Row:
     rng, edges = random.Random(2), WORK / "edges.tsv"
     edges.write_text(
         "".join(f"g{a}\tg{b}\t{rng.uniform(0.2, 0.9):.3f}\n" for a, b in graph.get_edgelist())
     )
-    ours = epiweave(
-        "modules", "-i", edges, "-o", WORK / "out.h5", *(["--weighted"] if weighted else [])
-    )
+    command = ["modules", "-i", edges, "-o", WORK / "out.h5", *(["--weighted"] if weighted else [])]
+    ours = epiweave(*command)
+    alone = epiweave(*command, "--threads", 1)
     with h5py.File(WORK / "out.h5") as file:
-        seconds, agrees = replay(file["analyses/input"], weighted, points)
+        seconds, agrees = replay(file["analyses/input"], weighted)
     return Row(
         f"`modules`, {name}: {graph.vcount()} genes, {graph.ecount()} edges",
         ours,
         "igraph",
         seconds,
         agrees,
+        serial_share(alone.seconds / ours.seconds),
     )
 
 
@@ -70,9 +78,7 @@ def girvan_newman() -> Iterator[Row]:
 
 
 def girvan_newman_large() -> Iterator[Row]:
-    # igraph checks the first and last removal. That is too few steps to estimate its time from.
-    row = modules_row("modular", modular(18_000, 60_000, 0.05), points=2)
-    yield Row(row.work, row.ours, agrees=row.agrees)
+    yield modules_row("modular", modular(18_000, 60_000, 0.05))
 
 
 def study() -> Iterator[Row]:
@@ -80,11 +86,7 @@ def study() -> Iterator[Row]:
     ours = epiweave("run", scores.with_name("study.yaml"))
     results = scores.with_name("results") / "results.h5"
     with h5py.File(results) as file:
-        replays = [
-            replay(group, points=6)
-            for name, group in file["analyses"].items()
-            if "given" not in name
-        ]
+        replays = [replay(group) for name, group in file["analyses"].items() if "given" not in name]
     yield Row(
         "`run`, the demo's four networks",
         ours,

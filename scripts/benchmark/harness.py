@@ -50,14 +50,12 @@ class Row:
 
 
 def timed(work: Callable[[], T]) -> tuple[float, T]:
-    """The best of three runs, or of one if that is long."""
-    best = float("inf")
-    for _ in range(3):
+    """The best of three runs: of one if that is long, and of more while they are short."""
+    best, runs = float("inf"), 0
+    while runs == 0 or (best < 4 and (runs < 3 or runs * best < 0.3)):
         start = time.perf_counter()
         result = work()
-        best = min(best, time.perf_counter() - start)
-        if best > 2:
-            break
+        best, runs = min(best, time.perf_counter() - start), runs + 1
     return best, result
 
 

@@ -59,6 +59,16 @@ def with_scikit_learn() -> Array:
     return complete
 
 
+def with_pca_methods(call: str) -> tuple[float, Array]:
+    """File to file, with R's fastest reader and writer."""
+    expression = f"""{{
+        x <- as.matrix(fread("{WORK}/hidden.tsv"), rownames = 1)
+        x <- {call}
+        fwrite(as.data.table(x, keep.rownames = TRUE), "{WORK}/peer.tsv", sep = "\\t")
+        x}}"""
+    return in_r(np.zeros((1, 1)), "library(pcaMethods); library(data.table)", expression)
+
+
 def compared(
     name: str, hidden: HiddenTenth, method: str, peer: str, theirs: tuple[float, Array]
 ) -> Row:
@@ -84,9 +94,7 @@ def imputation() -> Iterator[Row]:
         name = f"{path.name.split('.')[0].split('_')[-1]}, {len(hidden.values)} genes"
         yield compared(name, hidden, "wnn", "KNNImputer", timed(with_scikit_learn))
         for method, call in PCA_METHODS.items():
-            yield compared(
-                name, hidden, method, "pcaMethods", in_r(hidden.values, "library(pcaMethods)", call)
-            )
+            yield compared(name, hidden, method, "pcaMethods", with_pca_methods(call))
         ours, r = hidden.ours("kernel")
         yield Row(f"`impute`, kernel, {name}", ours, remark=f"r {r:.3f}")
     yield Row(f"`crossval`, wnn, {name}", epiweave("crossval", "-i", path))

@@ -1,4 +1,4 @@
-"""Similarity, clustering and reading."""
+"""Similarity, clustering and reading, file to file."""
 
 import functools
 import gzip
@@ -9,7 +9,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import linkage
+from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import squareform
 
 from .harness import (
@@ -19,102 +19,15 @@ from .harness import (
     Row,
     close,
     epiweave,
-    in_r,
     one_square,
-    operation,
     random_table,
     read_table,
     simulated,
     timed,
 )
+from .operations import masked_pearson
 
 CUT = 0.080025  # No score, and no mean of two, equals it.
-
-
-@functools.cache
-def limits() -> tuple[float, float]:
-    """The machine's float32 operations and copied bytes a second, as NumPy reaches them."""
-    a, b = np.ones((3000, 3000), np.float32), np.ones((3000, 3000), np.float32)
-    source, target = np.ones(2**25), np.ones(2**25)
-    return 2 * 3000**3 / timed(lambda: a @ b)[0], 2 * source.nbytes / timed(
-        lambda: np.copyto(target, source)
-    )[0]
-
-
-def ochiai(x: Array, cut: float) -> Array:
-    ones = (np.abs(x) > cut).astype(np.float32)
-    counts = ones.sum(axis=1)
-    result: Array = ones @ ones.T / np.sqrt(np.outer(counts, counts))
-    return result
-
-
-def masked_pearson(x: Array) -> Array:
-    mask, z = np.isfinite(x).astype(float), np.nan_to_num(x)
-    count, sums = mask @ mask.T, z @ mask.T
-    spread = count * ((z * z) @ mask.T) - sums**2
-    result: Array = (count * (z @ z.T) - sums * sums.T) / np.sqrt(spread * spread.T)
-    return result
-
-
-def kernel_rows(n: int) -> Iterator[Row]:
-    flops, bandwidth = limits()
-    square = one_square(read_table(simulated("sga", n))).to_numpy(copy=True)
-    ours, answer = operation("ochiai", square)
-    ones = (np.abs(square) > 0.08).astype(np.float32)
-    share = f"{12 * n * n / bandwidth / ours.seconds:.0%} of copy speed"
-    yield Row(
-        f"A binary measure, {n} x {n}",
-        ours,
-        "NumPy float32 GEMM",
-        timed(lambda: ones @ ones.T)[0],
-        close(answer, ochiai(square, 0.08)),
-        share,
-    )
-
-    ours, answer = operation("pearson", square)
-    seconds, expected = timed(lambda: np.corrcoef(square))
-    queries = n * 1711 // 4457  # Products with an array-only profile end after the queries.
-    operations = queries**2 * n + (n * n - queries**2) * queries
-    share = f"{operations / flops / ours.seconds:.0%} of GEMM speed"
-    yield Row(
-        f"Pearson, dense one-square {n} x {n}",
-        ours,
-        "numpy.corrcoef",
-        seconds,
-        close(answer, expected),
-        share,
-    )
-
-    ours, answer = operation("linkage", square)
-    seconds, tree = timed(
-        lambda: linkage(squareform(1 - np.corrcoef(square), checks=False), "average")
-    )
-    yield Row(
-        f"Average linkage with its distances, {n} genes",
-        ours,
-        "NumPy, SciPy",
-        seconds,
-        close(answer, 1 - tree[:, 2], 1e-3),
-    )
-
-    gapped = read_table(simulated("emap", n)).to_numpy()
-    ours, answer = operation("pearson", gapped)
-    seconds, expected = timed(lambda: masked_pearson(gapped))
-    times = {"masked NumPy GEMMs": seconds}
-    if n < 2000:  # WGCNA loops over pairs, so it falls further behind on a larger matrix.
-        times["WGCNA"] = in_r(
-            gapped, "library(WGCNA)", 'WGCNA::cor(x, use = "p", nThreads = parallel::detectCores())'
-        )[0]
-    best = min(times, key=times.__getitem__)
-    share = f"{5 * n**3 / flops / ours.seconds:.0%} of GEMM speed"
-    yield Row(
-        f"Pearson, 30% missing, {n} x {n}", ours, best, times[best], close(answer, expected), share
-    )
-
-
-def kernels() -> Iterator[Row]:
-    for genes in (754, 4457):
-        yield from kernel_rows(genes)
 
 
 def similarity_with_numpy(path: Path, edges: int) -> dict[str, int]:
@@ -157,10 +70,27 @@ def similarity() -> Iterator[Row]:
             seconds,
             agrees,
         )
-    yield Row(
-        "`cluster`, 1711 x 3885",
-        epiweave("cluster", "-i", simulated("sga", 4457), "-o", WORK / "tree"),
+
+
+def cluster_with_scipy(path: Path) -> Array:
+    """Writes the table in the order of its two trees, and returns the row tree's similarities."""
+    table = read_table(path)
+    rows, columns = (
+        linkage(squareform(1 - np.nan_to_num(masked_pearson(x)), checks=False), "average")
+        for x in (table.to_numpy(), table.to_numpy().T)
     )
+    table.iloc[leaves_list(rows), leaves_list(columns)].to_csv(WORK / "peer.cdt", sep="\t")
+    heights: Array = 1 - rows[:, 2]
+    return heights
+
+
+def cluster() -> Iterator[Row]:
+    for genes in (754, 4457):
+        path = simulated("sga", genes)
+        ours = epiweave("cluster", "-i", path, "-o", WORK / "tree")
+        seconds, expected = timed(functools.partial(cluster_with_scipy, path))
+        agrees = close(np.loadtxt(WORK / "tree.gtr", usecols=3), expected, 1e-3)
+        yield Row(f"`cluster`, {genes} genes", ours, "pandas, NumPy, SciPy", seconds, agrees)
 
 
 def raw_sga(queries: int) -> Path:

@@ -1,6 +1,6 @@
 #include "epiweave/similarity.hpp"
 
-#include <tbb/parallel_invoke.h>
+#include <tbb/task_group.h>
 
 #include <algorithm>
 #include <atomic>
@@ -126,15 +126,17 @@ SimilaritySummary compare_profiles(Backend& backend, const Profiles& profiles,
   };
   const double first_pass = sink ? 2.0 / 3 : 0.5;
 
+  // Writing a band to a file keeps only one thread busy, so the others go on until it is replaced.
+  tbb::task_group sinking;
+  const auto compute = [&](Range rows, std::size_t first_column) {
+    sinking.wait();
+    matrix->compute(rows, first_column);
+  };
   Survey coarse;
   for (const Range rows : bands) {
-    matrix->compute(rows, sink ? 0 : rows.first);
-    // Writing a band to a file keeps only one thread busy.
-    const std::span<const float> cells = sink ? matrix->cells() : std::span<const float>();
-    tbb::parallel_invoke([&] { absorb(coarse, matrix->survey({})); },
-                         [&] {
-                           if (sink) sink(rows, cells);
-                         });
+    compute(rows, sink ? 0 : rows.first);
+    if (sink) sinking.run([&sink, rows, cells = matrix->cells()] { sink(rows, cells); });
+    absorb(coarse, matrix->survey({}));
     if (bands.size() > 1) progress.advance(first_pass * share_done(rows, static_cast<bool>(sink)));
   }
 
@@ -143,13 +145,15 @@ SimilaritySummary compare_profiles(Backend& backend, const Profiles& profiles,
   Survey fine;
   std::vector<Pair> candidates;
   for (const Range rows : bands) {
-    if (bands.size() > 1) matrix->compute(rows, rows.first);
+    if (bands.size() > 1) compute(rows, rows.first);
     absorb(fine, matrix->survey(plan));
     const std::vector<Pair> found = matrix->candidates(floor);
     candidates.insert(candidates.end(), found.begin(), found.end());
     progress.advance(first_pass + (1 - first_pass) * share_done(rows, false));
   }
-  return {statistics_of(coarse, fine), rescore(*matrix, profiles, candidates)};
+  SimilaritySummary summary{statistics_of(coarse, fine), rescore(*matrix, profiles, candidates)};
+  sinking.wait();
+  return summary;
 }
 
 Graph select_edges(const Graph& strongest, EdgeRule rule) {

@@ -34,20 +34,23 @@ Matrix<double> one_square(const Screen& screen, const GeneUnion& all) {
     return !std::isnan(score) && !(screen.absent_is_zero && is_unlisted(score));
   };
   Matrix<double> square(n, n);
-  // Blocks of genes, so that reading their columns uses whole cache lines.
+  // Genes go in blocks in the order of their columns, so that reading those uses whole cache lines.
+  std::vector<std::size_t> order(n);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t gene) { return column_of[gene]; });
   const std::vector<Range> blocks = split({0, n}, 32);
   for_each_index(blocks.size(), [&](std::size_t b) {
-    for (std::size_t gene = blocks[b].first; gene < blocks[b].last; ++gene) {
-      std::ranges::fill(square.row(gene), 0);
-    }
+    const auto genes = std::span(order).subspan(blocks[b].first, blocks[b].size());
+    for (const std::size_t gene : genes) std::ranges::fill(square.row(gene), 0);
     for (std::size_t query = 0; query < queries; ++query) {
-      for (std::size_t gene = blocks[b].first; gene < blocks[b].last; ++gene) {
+      for (const std::size_t gene : genes) {
         if (column_of[gene] < 0) continue;
         const double score = screen.scores(query, column_of[gene]);
         if (is_listed(score)) square(gene, query) = score;
       }
     }
-    for (std::size_t gene = blocks[b].first; gene < std::min(blocks[b].last, queries); ++gene) {
+    for (const std::size_t gene : genes) {
+      if (gene >= queries) continue;
       for (std::size_t j = 0; j < screen.columns.size(); ++j) {
         const double score = screen.scores(gene, j);
         if (!is_listed(score)) continue;

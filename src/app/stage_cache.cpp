@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include <fstream>
+
 #include "epiweave/errors.hpp"
 #include "io/digest.hpp"
 
@@ -52,6 +54,9 @@ void StageCache::save(const std::string& key, const Writer& write) const {
 void write_hdf5(const OutputFile& file, const StageCache::Writer& write) {
   if (file.draft().empty()) throw InputError("HDF5 cannot go to a pipe or a device; name a file");
   h5::Node root = h5::Node::create_file(file.draft());
+  // HDF5 truncates the draft, and ext4 answers by holding up its next close until all is queued
+  // for the disk. That costs nothing now.
+  std::ifstream(file.draft()).close();
   write(root);
   root.close();
 }

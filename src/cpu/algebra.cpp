@@ -1,6 +1,6 @@
 #include "cpu/algebra.hpp"
 
-#include <Eigen/Cholesky>
+#include <Eigen/IterativeLinearSolvers>
 #include <numeric>
 
 #include "common/parallel.hpp"
@@ -35,10 +35,9 @@ void fit_row(std::span<const float> target, const Matrix<float>& basis,
              std::span<const Neighbor> neighbors, double ridge_share, std::span<float> fitted) {
   std::ranges::fill(fitted, 0);
   const std::size_t k = std::ranges::find(neighbors, -1, &Neighbor::gene) - neighbors.begin();
-  std::vector<std::uint32_t> measured;
-  for (std::uint32_t c = 0; c < target.size(); ++c) {
-    if (!std::isnan(target[c])) measured.push_back(c);
-  }
+  std::vector<std::uint32_t> measured(target.size());
+  std::iota(measured.begin(), measured.end(), 0);
+  std::erase_if(measured, [target](std::uint32_t c) { return std::isnan(target[c]); });
   if (k == 0 || measured.empty()) return;
   // With the target as a last row, one product gives both sides of the normal equations.
   Matrix<float> design(k + 1, measured.size());
@@ -52,13 +51,15 @@ void fit_row(std::span<const float> target, const Matrix<float>& basis,
   syrk(whole(std::as_const(design)), whole(gram));
   const auto size = static_cast<Eigen::Index>(k);
   const Eigen::Map<const Eigen::MatrixXf> lower(gram.cells().data(), size + 1, size + 1);
-  Eigen::MatrixXd normal = lower.topLeftCorner(size, size).cast<double>();
-  normal.diagonal().array() += ridge_term(normal.trace(), k, ridge_share);
-  const Eigen::VectorXd coefficients =
-      normal.llt().solve(lower.row(size).head(size).transpose().cast<double>());
+  Eigen::MatrixXf normal = lower.topLeftCorner(size, size).selfadjointView<Eigen::Lower>();
+  normal.diagonal().array() += static_cast<float>(ridge_term(normal.trace(), k, ridge_share));
+  // The ridge bunches the eigenvalues, so a dozen steps do what would take a factorisation.
+  Eigen::ConjugateGradient<Eigen::MatrixXf, Eigen::Lower | Eigen::Upper> solver;
+  solver.setTolerance(1e-6F).compute(normal);
+  const Eigen::VectorXf coefficients = solver.solve(lower.row(size).head(size).transpose().eval());
   for (Eigen::Index a = 0; a < size; ++a) {
-    combine_row(static_cast<float>(coefficients[a]) * neighbors[a].value,
-                basis.row(neighbors[a].gene).data(), nullptr, 1, fitted.data(), fitted);
+    combine_row(coefficients[a] * neighbors[a].value, basis.row(neighbors[a].gene).data(), nullptr,
+                1, fitted.data(), fitted);
   }
 }
 

@@ -65,6 +65,10 @@ int as_int(std::size_t size) {
 
 }  // namespace
 
+void load_blas() {
+  routines<float>();
+}
+
 template <class Real>
 void gemm(Block<const Real> a, bool transpose_a, Block<const Real> b, bool transpose_b,
           Block<Real> c) {

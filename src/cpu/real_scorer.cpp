@@ -1,5 +1,7 @@
 // Real-valued measures from sums over pairs of profiles. The sums come from one GEMM if no cell is
 // missing, from a sparse product if few are not zero, and else from GEMMs with the mask.
+#include <tbb/parallel_invoke.h>
+
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -282,8 +284,16 @@ class SparseScorer final : public RealScorer<double> {
 template <class Real>
 std::unique_ptr<TileScorer> make_gemm_scorer(const ProfileSet& set, Formula formula,
                                              std::vector<RowSummary> rows, bool is_complete) {
-  if (is_complete) return std::make_unique<DenseScorer<Real>>(set, formula, std::move(rows));
-  return std::make_unique<MaskedScorer<Real>>(set, formula, std::move(rows));
+  std::unique_ptr<TileScorer> scorer;
+  const auto prepare = [&] {
+    if (is_complete) {
+      scorer = std::make_unique<DenseScorer<Real>>(set, formula, std::move(rows));
+    } else {
+      scorer = std::make_unique<MaskedScorer<Real>>(set, formula, std::move(rows));
+    }
+  };
+  tbb::parallel_invoke(load_blas, prepare);
+  return scorer;
 }
 
 }  // namespace

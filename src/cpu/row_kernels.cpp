@@ -10,10 +10,12 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-// These are plain loops. Highway only has the compiler vectorise them once per instruction set.
+// Most of these are plain loops, which Highway has the compiler vectorise once per instruction set.
 HWY_BEFORE_NAMESPACE();
 namespace epiweave::cpu::HWY_NAMESPACE {
 namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
 
 /// Calls `loop` with the formula as a constant, so that the loop's body has no switch.
 template <int candidate = 0, class Loop>
@@ -87,22 +89,10 @@ void count_cells(std::span<const float> row, const SurveyPlan plan,
   }
 }
 
-PowerSums survey_cells(std::span<const float> row, const SurveyPlan& plan,
-                       std::span<std::uint64_t> histogram) {
-  count_cells(row, plan, histogram);
-  const double pivot = plan.pivot;
+PowerSums sum_and_extremes(std::span<const float> row, double pivot) {
   double first = 0;
-  double second = 0;
-  double third = 0;
-  double fourth = 0;
-#pragma omp simd reduction(+ : first, second, third, fourth)
-  for (std::size_t j = 0; j < row.size(); ++j) {
-    const double d = deviation(row[j], pivot);
-    first += d;
-    second += d * d;
-    third += d * d * d;
-    fourth += (d * d) * (d * d);
-  }
+#pragma omp simd reduction(+ : first) simdlen(16)
+  for (std::size_t j = 0; j < row.size(); ++j) first += deviation(row[j], pivot);
   // The compiler vectorises the extremes of integers, and not of floats.
   std::uint32_t least = sort_key(PowerSums{}.minimum);
   std::uint32_t greatest = sort_key(PowerSums{}.maximum);
@@ -111,7 +101,27 @@ PowerSums survey_cells(std::span<const float> row, const SurveyPlan& plan,
     least = std::min(least, sort_key(value) | if_undefined);
     greatest = std::max(greatest, sort_key(value) & ~if_undefined);
   }
-  return {first, second, third, fourth, value_of_key(least), value_of_key(greatest)};
+  return {.first = first, .minimum = value_of_key(least), .maximum = value_of_key(greatest)};
+}
+
+PowerSums higher_powers(std::span<const float> row, double pivot) {
+  double second = 0;
+  double third = 0;
+  double fourth = 0;
+#pragma omp simd reduction(+ : second, third, fourth)
+  for (std::size_t j = 0; j < row.size(); ++j) {
+    const double d = deviation(row[j], pivot);
+    second += d * d;
+    third += d * d * d;
+    fourth += (d * d) * (d * d);
+  }
+  return {.second = second, .third = third, .fourth = fourth};
+}
+
+PowerSums survey_cells(std::span<const float> row, const SurveyPlan& plan,
+                       std::span<std::uint64_t> histogram) {
+  count_cells(row, plan, histogram);
+  return plan.is_fine ? higher_powers(row, plan.pivot) : sum_and_extremes(row, plan.pivot);
 }
 
 PairSums<double> sum_cells(std::span<const double> row, double shift) {
@@ -142,19 +152,42 @@ double dot_cells(std::span<const float> a, std::span<const float> b) {
   return sum;
 }
 
-void sum_neighbor_cells(const float* values, std::size_t stride, std::span<const Neighbor> weights,
-                        std::span<float> total, float* weight) {
-  std::ranges::fill(total, 0);
-  std::fill_n(weight, total.size(), 0);
+/// The sums of a few columns stay in registers while all the neighbours go by.
+template <std::size_t width>
+HWY_INLINE void sum_columns(const float* values, std::size_t stride,
+                            std::span<const Neighbor> weights, float* total, float* weight) {
+  constexpr hn::CappedTag<float, width> tag;
+  constexpr std::size_t step = hn::MaxLanes(tag);
+  std::array<hn::Vec<decltype(tag)>, width / step> totals;
+  std::array<hn::Vec<decltype(tag)>, width / step> masses;
+  for (std::size_t i = 0; i < totals.size(); ++i) totals[i] = masses[i] = hn::Zero(tag);
   for (const Neighbor neighbor : weights) {
     if (neighbor.gene < 0) continue;
-    const float* const row = values + neighbor.gene * stride;
-#pragma omp simd
-    for (std::size_t j = 0; j < total.size(); ++j) {
-      const bool is_missing = std::isnan(row[j]);
-      total[j] += neighbor.value * (is_missing ? 0 : row[j]);
-      weight[j] += is_missing ? 0 : neighbor.value;
+    const auto mass = hn::Set(tag, neighbor.value);
+    for (std::size_t i = 0; i < totals.size(); ++i) {
+      const auto score = hn::LoadU(tag, values + neighbor.gene * stride + i * step);
+      const auto is_missing = hn::IsNaN(score);
+      totals[i] = hn::MulAdd(mass, hn::IfThenZeroElse(is_missing, score), totals[i]);
+      masses[i] = hn::Add(masses[i], hn::IfThenZeroElse(is_missing, mass));
     }
+  }
+  for (std::size_t i = 0; i < totals.size(); ++i) {
+    hn::StoreU(totals[i], tag, total + i * step);
+    hn::StoreU(masses[i], tag, weight + i * step);
+  }
+}
+
+void sum_neighbor_cells(const float* values, std::size_t stride, std::span<const Neighbor> weights,
+                        std::span<float> total, float* weight) {
+  constexpr std::size_t width = 32;
+  if (total.size() < width) {
+    for (std::size_t j = 0; j < total.size(); ++j)
+      sum_columns<1>(values + j, stride, weights, &total[j], weight + j);
+    return;
+  }
+  for (std::size_t next = 0; next < total.size(); next += width) {
+    const std::size_t j = std::min(next, total.size() - width);  // The last overlap those before.
+    sum_columns<width>(values + j, stride, weights, &total[j], weight + j);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <tbb/enumerable_thread_specific.h>
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <numeric>
 
 #include "common/parallel.hpp"
@@ -39,6 +40,27 @@ void fill_band(const TileScorer& scorer, const Tile& band, BulkVector<float>& ce
     scorer.score(tiles[t], block(rows, columns));
     if (is_mirrored(tiles[t], band)) mirror(block(rows, columns), block(columns, rows));
   });
+}
+
+/// Moves the `count` highest keys that are not 0 to the front, highest first.
+std::span<const std::uint64_t> highest(std::span<std::uint64_t> keys, std::size_t count) {
+  // A histogram of the leading bits finds a floor that few more than `count` keys reach.
+  const auto bin_below = [top = std::ranges::max(keys)](std::uint64_t key) {
+    constexpr unsigned thirty_two_to_an_octave = 50;
+    return std::min<std::uint64_t>((top - key) >> thirty_two_to_an_octave, 255);
+  };
+  std::array<std::uint32_t, 256> counts{};
+  for (const std::uint64_t key : keys) ++counts[bin_below(key)];
+  std::size_t bins = 0;
+  for (std::size_t taken = 0; taken < count && bins < counts.size();) taken += counts[bins++];
+  std::size_t kept = 0;
+  for (const std::uint64_t key : keys) {
+    keys[kept] = key;
+    kept += static_cast<std::size_t>(bin_below(key) < bins) & static_cast<std::size_t>(key != 0);
+  }
+  const std::span<std::uint64_t> best = keys.first(kept);
+  boost::sort::pdqsort_branchless(best.begin(), best.end(), std::greater{});
+  return best.first(std::min(count, kept));
 }
 
 class CpuSimilarities final : public Similarities {
@@ -95,11 +117,19 @@ class CpuSimilarities final : public Similarities {
     std::vector<std::vector<Pair>> by_row(band_.rows.size());
     for_each_index(by_row.size(), [&](std::size_t i) {
       const auto gene = static_cast<std::int32_t>(band_.rows.first + i);
-      std::int32_t other = gene;
-      for (const float value : above_diagonal(i)) {
-        ++other;
-        if (is_candidate(value, floor)) [[unlikely]]
-          by_row[i].push_back({gene, other});
+      const std::span<const float> cells = above_diagonal(i);
+      const auto passes = [floor](float value) { return is_candidate(value, floor); };
+      // Few cells pass, and a stretch with none is counted in vectors.
+      constexpr std::size_t stretch = 64;
+      for (std::size_t first = 0; first < cells.size(); first += stretch) {
+        const auto some = cells.subspan(first, std::min(stretch, cells.size() - first));
+        int passing = 0;
+        for (const float value : some) passing += passes(value) ? 1 : 0;
+        for (std::size_t j = 0; passing > 0; ++j) {
+          if (!passes(some[j])) continue;
+          by_row[i].push_back({gene, gene + 1 + static_cast<std::int32_t>(first + j)});
+          --passing;
+        }
       }
     });
     std::vector<Pair> pairs;
@@ -115,12 +145,9 @@ class CpuSimilarities final : public Similarities {
       for (std::size_t j = 0; j < keys.size(); ++j) {
         keys[j] = nearness(band_.rows.first + i, j, similarity[j], by_magnitude);
       }
-      const std::size_t kept = std::min(count, keys.size());
-      std::ranges::partial_sort(keys, keys.begin() + static_cast<std::ptrdiff_t>(kept),
-                                std::greater{});
-      for (std::size_t n = 0; n < kept && keys[n] != 0; ++n) {
-        const std::int32_t gene = gene_of_nearness(keys[n]);
-        neighbors(i, n) = {gene, similarity[gene]};
+      for (std::size_t n = 0; const std::uint64_t key : highest(keys, count)) {
+        const std::int32_t gene = gene_of_nearness(key);
+        neighbors(i, n++) = {gene, similarity[gene]};
       }
     });
     return neighbors;

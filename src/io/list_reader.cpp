@@ -3,6 +3,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "common/parallel.hpp"
 #include "common/text.hpp"
 #include "io/limits.hpp"
 #include "io/score_parser.hpp"
@@ -199,9 +200,11 @@ Screen read_pairs(Table& table, const Layout& layout, const ReadOptions& options
                                   ? layout.absent_is_zero
                                   : options.absent == Absent::as_zero;
   Screen screen{list.rows.labels, list.columns.labels,
-                Matrix<double>(list.rows.labels.size(), list.columns.labels.size(),
-                               absent_is_zero ? unlisted : missing),
+                Matrix<double>(list.rows.labels.size(), list.columns.labels.size()),
                 absent_is_zero || options.max_p.has_value()};
+  for_each_index(screen.rows.size(), [&](std::size_t i) {
+    std::ranges::fill(screen.scores.row(i), absent_is_zero ? unlisted : missing);
+  });
   std::vector<bool> is_set(screen.scores.size());
   std::vector<Entry> repeats;
   for (const Entry& entry : list.entries) {

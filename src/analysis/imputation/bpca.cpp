@@ -143,7 +143,7 @@ class Factorization {
 }  // namespace
 
 Estimate estimate_by_bpca(Backend& backend, const Problem& problem, std::size_t components) {
-  Estimate estimate = estimate_from_neighbors(backend, problem, default_k(Method::wnn)).estimate;
+  Estimate estimate = estimate_from_neighbors(backend, problem, {default_k(Method::wnn)}).estimate;
   const Standardizer unit(*problem.scores);
   const Cells scores = unit.apply(*problem.scores);
   const Cells start = filled(scores, unit.apply(estimate.value));

@@ -52,9 +52,9 @@ Estimate run_method(Backend& backend, const Problem& problem, Method method,
   if (method == Method::regression || method == Method::kernel)
     require_pairs(problem.folds(1, 0), name_of(method));
   switch (method) {
-    case Method::wnn: return estimate_from_neighbors(backend, problem, k).estimate;
+    case Method::wnn: return estimate_from_neighbors(backend, problem, {k}).estimate;
     case Method::knn:
-      return estimate_from_neighbors(backend, problem, k, Weighting::equal).estimate;
+      return estimate_from_neighbors(backend, problem, {k, Weighting::equal}).estimate;
     case Method::lls: return estimate_by_local_fits(backend, problem, k);
     case Method::bpca: return estimate_by_bpca(backend, problem, k);
     case Method::regression:

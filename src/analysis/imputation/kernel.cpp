@@ -116,7 +116,7 @@ class Trial {
   Trial(Backend& backend, const Problem& problem, const Problem& part, const Standardizer& unit,
         std::size_t k, std::span<const Pair> fold)
       : processes_(backend.algebra(), part, unit,
-                   unit.apply(estimate_from_neighbors(backend, part, k).estimate.value)),
+                   unit.apply(estimate_from_neighbors(backend, part, {k}).estimate.value)),
         fold_(fold),
         answers_(unit.apply(*problem.scores)) {}
 
@@ -184,7 +184,8 @@ Estimate estimate_by_kernel(Backend& backend, const Problem& problem, std::size_
     const auto add = [&](const Cells& cells) {
       features.add([&](std::size_t i, std::size_t j) { return cells(i, j); });
     };
-    const Neighborhood near = estimate_from_neighbors(backend, part, k);
+    const Neighborhood near =
+        estimate_from_neighbors(backend, part, {.k = k, .predictors = default_k(Method::lls)});
     const Cells from_neighbors = unit.apply(near.estimate.value);
     // Each fold starts from nothing: another fold's solution has seen this fold's answers.
     OnDevice start;
@@ -200,7 +201,7 @@ Estimate estimate_by_kernel(Backend& backend, const Problem& problem, std::size_
     });
     features.add_sides(part, [&](const Problem& side, bool is_transposed) {
       return fit_rows_locally(backend, side, unit, is_transposed ? transposed(first) : first,
-                              default_k(Method::lls));
+                              near.side(is_transposed));
     });
     features.add_both(*again.rows, *again.columns,
                       [](const Likeness& like, std::size_t gene, std::size_t) {

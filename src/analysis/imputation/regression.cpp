@@ -67,7 +67,7 @@ void add_neighbor_features(Backend& backend, const Problem& problem, const Stand
 
   const auto from_each_side = [&](const auto& summarize) {
     features.add_sides(problem, [&](const Problem& side, bool is_transposed) {
-      return summarize(unit.apply(*side.scores), is_transposed ? *near.columns : *near.rows);
+      return summarize(unit.apply(*side.scores), near.side(is_transposed));
     });
   };
   const auto root = [](const Cells& cells) {
@@ -110,7 +110,7 @@ Estimate estimate_by_regression(Backend& backend, const Problem& problem, std::s
                                 std::uint64_t seed, Progress& progress) {
   const Standardizer unit(*problem.scores);
   const auto describe = [&](const Problem& part, Features& features) {
-    const Neighborhood near = estimate_from_neighbors(backend, part, k);
+    const Neighborhood near = estimate_from_neighbors(backend, part, {k});
     add_neighbor_features(backend, part, unit, near, features);
     constexpr std::size_t nearest_alone = 4;
     for (std::size_t rank = 0; rank < std::min(nearest_alone, k); ++rank) {
