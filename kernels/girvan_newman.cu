@@ -107,7 +107,7 @@ class Dismantler {
     launch(search_from_sources, grid_, forest(), scratch_.arrays,
            static_cast<int>(sources_.size()));
     const std::vector<Component> searched = components_.to_host();
-    if (std::ranges::any_of(searched, &Component::overflowed)) throw InputError(too_many_paths);
+    if (std::ranges::any_of(searched, &Component::overflowed)) throw InputError(past_path_limits);
   }
 
   [[nodiscard]] std::vector<FixedScore> scores() const { return scores_.to_host(); }

@@ -94,6 +94,10 @@ __device__ inline std::uint16_t* row_of(const Forest& forest, const Component& c
          static_cast<std::size_t>(vertex) * component.stint.first_size;
 }
 
+__device__ inline bool is_past_limits(const LevelSweep& sweep, int vertex) {
+  return sweep.paths[vertex] > most_shortest_paths || sweep.depth[vertex] > longest_distance;
+}
+
 /// A block takes one source at a time: a full search, and half of each of its paths.
 static __global__ void __launch_bounds__(most_sweep_threads, 1)
     search_from_sources(Forest forest, SweepArrays scratch, int count) {
@@ -117,7 +121,7 @@ static __global__ void __launch_bounds__(most_sweep_threads, 1)
         row_of(forest, component, source.vertex)[vertex] =
             static_cast<std::uint16_t>(sweep.depth[vertex]);
       }
-      if (sweep.paths[vertex] > most_shortest_paths) atomicExch(&component.overflowed, 1);
+      if (is_past_limits(sweep, vertex)) atomicExch(&component.overflowed, 1);
       sweep.flow[vertex] = component.units / 2 / sweep.paths[vertex];
     });
     sweep.spread(deepest, forest.scores);
@@ -159,7 +163,7 @@ static __global__ void __launch_bounds__(most_sweep_threads, 1)
       const double moved =
           component.units * lost_share(sides.paths[source.vertex] * sides.paths[target],
                                        stood ? sweep.paths[target] : 0);
-      if (sweep.paths[target] > most_shortest_paths) atomicExch(&component.overflowed, 1);
+      if (is_past_limits(sweep, target)) atomicExch(&component.overflowed, 1);
       sweep.flow[target] = moved / sweep.paths[target];
       atomic_add(&lost[target], to_fixed(moved));
       lost_by_source += to_fixed(moved);

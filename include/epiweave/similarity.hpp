@@ -37,7 +37,8 @@ struct Statistics {
   std::vector<double> cdf_share;       ///< The share of pairs at or below each of those.
 };
 
-/// Receives whole rows of the matrix, top to bottom.
+/// Receives whole rows of the matrix, top to bottom: one call at a time, but on any thread, and
+/// while `Progress` may be called.
 using BandSink = std::function<void(Range rows, std::span<const float> cells)>;
 
 struct SimilarityOptions {

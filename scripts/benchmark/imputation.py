@@ -1,6 +1,7 @@
 """Imputation, with its accuracy on a hidden tenth of the pairs."""
 
 import os
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -59,14 +60,19 @@ def with_scikit_learn() -> Array:
     return complete
 
 
-def with_pca_methods(call: str) -> tuple[float, Array]:
+def beside_pca_methods(name: str, hidden: HiddenTenth, method: str) -> Row:
     """File to file, with R's fastest reader and writer."""
     expression = f"""{{
         x <- as.matrix(fread("{WORK}/hidden.tsv"), rownames = 1)
-        x <- {call}
+        x <- {PCA_METHODS[method]}
         fwrite(as.data.table(x, keep.rownames = TRUE), "{WORK}/peer.tsv", sep = "\\t")
         x}}"""
-    return in_r(np.zeros((1, 1)), "library(pcaMethods); library(data.table)", expression)
+    start = time.perf_counter()
+    theirs = in_r(np.zeros((1, 1)), "library(pcaMethods); library(data.table)", expression)
+    whole = time.perf_counter() - start
+    row = compared(name, hidden, method, "pcaMethods", theirs)
+    row.remark += f"; {whole / row.ours.seconds:.1f}x with R's start"
+    return row
 
 
 def compared(
@@ -93,8 +99,8 @@ def imputation() -> Iterator[Row]:
         hidden = HiddenTenth(path)
         name = f"{path.name.split('.')[0].split('_')[-1]}, {len(hidden.values)} genes"
         yield compared(name, hidden, "wnn", "KNNImputer", timed(with_scikit_learn))
-        for method, call in PCA_METHODS.items():
-            yield compared(name, hidden, method, "pcaMethods", with_pca_methods(call))
+        for method in PCA_METHODS:
+            yield beside_pca_methods(name, hidden, method)
         ours, r = hidden.ours("kernel")
         yield Row(f"`impute`, kernel, {name}", ours, remark=f"r {r:.3f}")
     yield Row(f"`crossval`, wnn, {name}", epiweave("crossval", "-i", path))

@@ -1,8 +1,7 @@
 #include "app/stage_cache.hpp"
 
-#include <set>
-
 #include <fstream>
+#include <set>
 
 #include "epiweave/errors.hpp"
 #include "io/digest.hpp"

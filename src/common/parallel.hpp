@@ -38,7 +38,9 @@ void share_out(std::size_t items, std::size_t workers, const Work& work) {
     for (std::size_t worker = 1; worker < std::min(workers, items); ++worker) {
       helpers.run([&take_items, worker] { take_items(worker); });
     }
-    helpers.run_and_wait([&] { take_items(0); });
+    // Not as a task, which a failure elsewhere would cancel without a word.
+    take_items(0);
+    helpers.wait();
   });
 }
 

@@ -10,7 +10,8 @@
 namespace epiweave::cpu {
 
 /// The trees that hang from a component. No other edge's removal changes a path within one, so each
-/// is taken out of the graph, and counts as extra weight on the vertex that it hangs from.
+/// is taken out of the graph, and counts as extra weight on the vertex that it hangs from. What
+/// is left is the *core*.
 class FoldedTrees {
  public:
   /// Folds all the trees of `graph`. If it is itself a tree, one vertex stays.

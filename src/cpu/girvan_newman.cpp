@@ -94,17 +94,21 @@ class Dismantler {
     }
     const int near = lead_of_first_end() <= 0 ? 0 : 1;
     const int far = 1 - near;
-    share_out(2, size_ < 4 * smallest_shared ? 1 : accounts_.workers(),
-              [&](std::size_t, std::size_t task) {
-                const int i = task == 0 ? far : near;
-                sides_[i].template explore<Distance>(adjacency_, ends[i], from_end_[i],
-                                                     from_end_[1 - i]);
-                if (i == near && !sides_[near].is_cut_off()) rank_sources(near, far);
-              });
+    explore_sides(ends, near);
     const bool goes_on = sides_[near].is_cut_off() ? let_go(sides_[near], sides_[far], stint)
                                                    : !stint.is_over() && reroute(near, far);
     for (const int end : ends) trees_.fold(adjacency_, end);
     return goes_on;
+  }
+
+  /// The far side is the larger, so the near one is both explored and ranked in the meantime.
+  void explore_sides(const std::array<std::int32_t, 2>& ends, int near) {
+    const std::size_t workers = size_ < 4 * smallest_shared ? 1 : accounts_.workers();
+    share_out(2, workers, [&](std::size_t, std::size_t task) {
+      const int i = task == 0 ? 1 - near : near;
+      sides_[i].template explore<Distance>(adjacency_, ends[i], from_end_[i], from_end_[1 - i]);
+      if (i == near && !sides_[near].is_cut_off()) rank_sources(near, 1 - near);
+    });
   }
 
   /// How many more vertices are nearer to the removed edge's first end than to its second.
@@ -112,6 +116,7 @@ class Dismantler {
     const std::span<const std::uint8_t> in_core = trees_.in_core();
     int lead = 0;
     for (std::size_t v = 0; v < size_; ++v) {
+      // In the core the two distances differ by 1 at most; elsewhere they are stale, and masked.
       lead += static_cast<std::int8_t>((from_end_[1][v] - from_end_[0][v]) & -in_core[v]);
     }
     return lead;

@@ -31,7 +31,7 @@ class LevelSets {
   }
 
   /// Takes the levels from each lane's row of distances. `matches` gets, for each vertex, the lanes
-  /// in which it lies at its `expected` level.
+  /// in which it lies at its `expected` level. Those and the rows are padded to `2 * lane_count`.
   template <class Distance>
   void read(const Adjacency& graph, const std::array<const Distance*, lane_count>& rows,
             const Lanes<Distance>& offset, std::span<const Distance> expected,

@@ -18,9 +18,9 @@ namespace epiweave::cpu::HWY_NAMESPACE {
 
 /// All shortest paths from a batch of sources to chosen targets, as one layered graph.
 ///
-/// An arc adds whole vectors, with no mask. In a lane that it does not belong to, it only adds
-/// walks that are too long or too short; those never join a source to a target, so they add
-/// nothing to any score.
+/// An arc adds whole vectors, with no mask, so lanes that it does not belong to gain *stray*
+/// counts. Those never reach a score: a walk through the layers from a source to one of its targets
+/// is as long as their distance, so it is a shortest path, and a stray count always meets a zero.
 ///
 /// Use: `begin`; fill `levels`; `add_source`; `add_target` and `close_level` by rising level from
 /// 0; then `count_paths` and `spread`.
@@ -93,6 +93,7 @@ class PathBundle {
 
   /// Adds the paths to the scores of their edges. `seed(target, level, paths, worth)` gives the
   /// worth of each path to a target, and 0 in the lanes that are not the target's.
+  /// Stray flow stays finite: it is at most 2^63 times a count, which `count_paths` has checked.
   template <class Seed>
   HWY_NOINLINE void spread(Seed&& seed, std::span<FixedScore> scores) {
     std::span<const Arc> arcs;
@@ -200,6 +201,7 @@ class PathBundle {
 
   /// Gives `layer` its arcs, lists the visits of the level above, and returns their number.
   std::size_t visit_parents(Layer& layer) {
+    grow(arcs_, layer.arcs.first + graph_->neighbor.size());
     Mark* const marks = marks_.data();
     Visit* const parents = parents_.data();
     std::uint32_t count = 0;
@@ -208,7 +210,6 @@ class PathBundle {
       parents[count++].vertex = target.vertex;
       marks[target.vertex] = {count, target.lanes};
     }
-    grow(arcs_, layer.arcs.first + graph_->neighbor.size());
     Arc* arc = arcs_.data() + layer.arcs.first;
     scan_.for_each_parent(levels.at(layer.level - 1), {children_.data(), layer.visits.size()},
                           [&](std::uint32_t child, Visit parent, std::uint32_t edge) {

@@ -34,10 +34,10 @@ class VectorBatch final : public SourceBatch<Distance> {
       std::ranges::copy(hops_[t].lane, &distances(t, sources.first));
     }
     if (add_pairs(weights, sources, units, scores)) return;
-    // Stray walks may have been what overflowed. One source alone has none.
+    // Stray counts may have been what overflowed. One source alone has none.
     for (const Range source : split(sources, 1)) {
       breadth_first(graph, source);
-      if (!add_pairs(weights, source, units, scores)) throw InputError(too_many_paths);
+      if (!add_pairs(weights, source, units, scores)) throw InputError(past_path_limits);
     }
   }
 
@@ -126,6 +126,7 @@ class VectorBatch final : public SourceBatch<Distance> {
         pending_[frontier] = {vertex, lanes};
         frontier += static_cast<std::size_t>(lanes != 0);
       }
+      if (frontier > 0 && level > longest_distance) throw InputError(past_path_limits);
       for (const auto [vertex, lanes] : std::span(pending_).first(frontier)) {
         hops_[vertex].assign(lanes, here);
         bundle_.levels.add(vertex, lanes, level);
@@ -218,7 +219,8 @@ class VectorBatch final : public SourceBatch<Distance> {
 
   PathBundle bundle_;
   BulkVector<Hops> hops_;
-  BulkVector<LevelSets::Stored> used_edge_;  ///< For each vertex, the lanes whose paths to it did.
+  /// For each vertex, the lanes in which a shortest path to it used the removed edge.
+  BulkVector<LevelSets::Stored> used_edge_;
   BulkVector<Visit> pending_;
   BulkVector<std::uint32_t> places_;  ///< Of each pending vertex, among the far side's members.
   std::vector<LaneSet> offered_;

@@ -14,8 +14,7 @@ namespace epiweave::cpu {
 /// Sources are handled this many at a time, one in each lane of a vector.
 inline constexpr std::size_t lane_count = 16;
 
-/// The distance of a vertex that has not been reached. The one value above it is what a source's
-/// own distance minus one wraps to, and must match nothing.
+/// The distance of a vertex that has not been reached.
 template <class Distance>
 inline constexpr Distance unreached = std::numeric_limits<Distance>::max() - 1;
 
@@ -32,7 +31,7 @@ struct Detours {
 /// Where a batch adds its results. Each thread has its own.
 struct Tally {
   std::span<FixedScore> scores;       ///< For each edge.
-  std::span<FixedScore> lost_by_far;  ///< For each member of the far side: the pairs it lost.
+  std::span<FixedScore> lost_by_far;  ///< For each far member, the pairs it lost, in fixed point.
 };
 
 /// The vectorised work of Girvan-Newman, on up to `lane_count` sources.

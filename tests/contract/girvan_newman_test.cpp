@@ -75,6 +75,18 @@ TEST(Betweenness, RefusesMorePathsThanADoubleHolds) {
   EXPECT_THROW(edge_betweenness(backend(), samples::diamonds(1100).graph), InputError);
 }
 
+TEST(Betweenness, RefusesLongerDistancesThanItStores) {
+  if (!backend().description().starts_with("cpu")) GTEST_SKIP() << "hours of sweeps for a GPU";
+  EXPECT_THROW(edge_betweenness(backend(), samples::cycle(140'000).graph), InputError);
+}
+
+TEST(GirvanNewman, ReportsAFaultWhileOtherComponentsAreAtWork) {
+  if (sized(false, true)) GTEST_SKIP() << "too long a graph for the emulator";
+  std::vector<Graph> components(100, samples::grid(15).graph);
+  components[0] = samples::diamonds(1100).graph;
+  EXPECT_THROW(backend().remove_edges(components), InputError);
+}
+
 TEST(GirvanNewman, OfNoEdgesIsEmpty) {
   EXPECT_TRUE(dismantle(samples::network(3, {})).empty());
 }

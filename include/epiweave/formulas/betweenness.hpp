@@ -62,6 +62,9 @@ EPIWEAVE_HOST_DEVICE inline double lost_share(double lost, double kept) {
 
 /// Path counts are doubles; past this a product of two sums could overflow.
 inline constexpr double most_shortest_paths = 1e280;
-inline constexpr const char* too_many_paths = "two genes are joined by over 1e280 shortest paths";
+/// Distances are stored in 16 bits at most.
+inline constexpr int longest_distance = 65'533;
+inline constexpr const char* past_path_limits =
+    "two genes are joined by over 1e280 shortest paths, or are over 65,533 edges apart";
 
 }  // namespace epiweave
