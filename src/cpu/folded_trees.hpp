@@ -29,7 +29,9 @@ class FoldedTrees {
 
   /// One past the last such vertex.
   [[nodiscard]] std::size_t core_end() const {
-    return in_core_.rend() - std::find(in_core_.rbegin(), in_core_.rend(), 1);
+    std::size_t end = in_core_.size();
+    while (in_core_[end - 1] == 0) --end;
+    return end;
   }
 
   /// For each vertex, 1 and all that is folded into it.

@@ -25,11 +25,11 @@ class Dismantler {
         distances_(keep_distances ? size_ : 0, round_up(size_, 2 * lane_count), 0),
         sides_{EdgeSide(size_, graph_.edges.size()), EdgeSide(size_, graph_.edges.size())},
         accounts_(size_ < smallest_shared ? 1 : thread_count(), size_, graph_.edges.size()) {
-    const std::vector<Range> batches = split({0, size_}, lane_count);
-    // Later sources have more targets, so they go first.
+    std::vector<Range> batches = split({0, size_}, lane_count);
+    std::ranges::reverse(batches);  // Later sources have more targets, so they go first.
     share_out(batches.size(), accounts_.workers(), [&](std::size_t worker, std::size_t b) {
-      Batch::of_this_thread().search(adjacency_, trees_.weights().first(size_), batches.rbegin()[b],
-                                     units_, distances_, accounts_.open(worker).scores);
+      Batch::of_this_thread().search(adjacency_, trees_.weights().first(size_), batches[b], units_,
+                                     distances_, accounts_.open(worker).scores);
     });
     accounts_.merge();
     score_trees(graph_.vertex_count);

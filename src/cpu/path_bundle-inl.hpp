@@ -175,8 +175,9 @@ class PathBundle {
     Values sum{};
     std::uint32_t previous = 0;
     for (const Arc arc : arcs) {
-      const auto carry =
-          hn::Set(Values::tag, carried[std::exchange(previous, arc.child) == arc.child]);
+      const auto goes_on =
+          static_cast<std::size_t>(std::exchange(previous, arc.child) == arc.child);
+      const auto carry = hn::Set(Values::tag, carried[goes_on]);
       for (std::size_t i = 0; i < lane_count; i += Values::step) {
         sum.store(i, hn::MulAdd(sum.load(i), carry, parents[arc.parent].load(i)));
         children[arc.child].store(i, sum.load(i));
