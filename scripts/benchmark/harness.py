@@ -52,7 +52,7 @@ class Row:
 def timed(work: Callable[[], T]) -> tuple[float, T]:
     """The best of three runs: of one if that is long, and of more while they are short."""
     best, runs = float("inf"), 0
-    while runs == 0 or (best < 4 and (runs < 3 or runs * best < 0.3)):
+    while runs == 0 or (best < 10 and (runs < 3 or runs * best < 0.3)):
         start = time.perf_counter()
         result = work()
         best, runs = min(best, time.perf_counter() - start), runs + 1

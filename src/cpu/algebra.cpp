@@ -55,7 +55,7 @@ void fit_row(std::span<const float> target, const Matrix<float>& basis,
   normal.diagonal().array() += static_cast<float>(ridge_term(normal.trace(), k, ridge_share));
   // The ridge bunches the eigenvalues, so a dozen steps do what would take a factorisation.
   Eigen::ConjugateGradient<Eigen::MatrixXf, Eigen::Lower | Eigen::Upper> solver;
-  solver.setTolerance(1e-5F).compute(normal);
+  solver.setTolerance(1e-6F).compute(normal);
   const Eigen::VectorXf coefficients = solver.solve(lower.row(size).head(size).transpose().eval());
   for (Eigen::Index a = 0; a < size; ++a) {
     combine_row(coefficients[a] * neighbors[a].value, basis.row(neighbors[a].gene).data(), nullptr,

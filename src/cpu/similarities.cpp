@@ -42,25 +42,18 @@ void fill_band(const TileScorer& scorer, const Tile& band, BulkVector<float>& ce
   });
 }
 
-/// Moves the `count` highest keys that are not 0 to the front, highest first.
-std::span<const std::uint64_t> highest(std::span<std::uint64_t> keys, std::size_t count) {
-  // A histogram of the leading bits finds a floor that few more than `count` keys reach.
-  const auto bin_below = [top = std::ranges::max(keys)](std::uint64_t key) {
-    constexpr unsigned thirty_two_to_an_octave = 50;
-    return std::min<std::uint64_t>((top - key) >> thirty_two_to_an_octave, 255);
-  };
-  std::array<std::uint32_t, 256> counts{};
-  for (const std::uint64_t key : keys) ++counts[bin_below(key)];
-  std::size_t bins = 0;
-  for (std::size_t taken = 0; taken < count && bins < counts.size();) taken += counts[bins++];
-  std::size_t kept = 0;
-  for (const std::uint64_t key : keys) {
-    keys[kept] = key;
-    kept += static_cast<std::size_t>(bin_below(key) < bins) & static_cast<std::size_t>(key != 0);
+/// A strength that more than `count` of `values` reach, or else 0. Seldom do many more: nearly all
+/// of the strongest are the maxima of their groups.
+float floor_of_best(std::span<const float> values, std::size_t count, bool by_magnitude) {
+  std::vector<float> maxima(4 * count + 1, 0);
+  for (std::size_t first = 0; first < values.size(); first += maxima.size()) {
+    for (std::size_t j = 0; j < std::min(maxima.size(), values.size() - first); ++j) {
+      maxima[j] = std::max(maxima[j], strength_of(values[first + j], by_magnitude));
+    }
   }
-  const std::span<std::uint64_t> best = keys.first(kept);
-  boost::sort::pdqsort_branchless(best.begin(), best.end(), std::greater{});
-  return best.first(std::min(count, kept));
+  const auto place = maxima.begin() + static_cast<std::ptrdiff_t>(count);
+  std::ranges::nth_element(maxima, place, std::greater{});
+  return *place;
 }
 
 class CpuSimilarities final : public Similarities {
@@ -140,14 +133,19 @@ class CpuSimilarities final : public Similarities {
   Matrix<Neighbor> nearest(std::size_t count, bool by_magnitude) override {
     Matrix<Neighbor> neighbors(band_.rows.size(), count, {});
     for_each_index(neighbors.rows(), [&](std::size_t i) {
-      std::vector<std::uint64_t> keys(gene_count_);
       const std::span<const float> similarity = row(i);
-      for (std::size_t j = 0; j < keys.size(); ++j) {
-        keys[j] = nearness(band_.rows.first + i, j, similarity[j], by_magnitude);
+      // One of those that reach the floor may be the gene itself.
+      const float floor = floor_of_best(similarity, count, by_magnitude);
+      std::vector<std::uint64_t> keys;
+      keys.reserve(2 * count);
+      for (std::size_t j = 0; j < similarity.size(); ++j) {
+        if (strength_of(similarity[j], by_magnitude) >= floor) [[unlikely]]
+          keys.push_back(nearness(band_.rows.first + i, j, similarity[j], by_magnitude));
       }
-      for (std::size_t n = 0; const std::uint64_t key : highest(keys, count)) {
-        const std::int32_t gene = gene_of_nearness(key);
-        neighbors(i, n++) = {gene, similarity[gene]};
+      boost::sort::pdqsort_branchless(keys.begin(), keys.end(), std::greater{});
+      for (std::size_t n = 0; n < std::min(count, keys.size()) && keys[n] != 0; ++n) {
+        const std::int32_t gene = gene_of_nearness(keys[n]);
+        neighbors(i, n) = {gene, similarity[gene]};
       }
     });
     return neighbors;

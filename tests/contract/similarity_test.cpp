@@ -229,6 +229,39 @@ TEST(Similarity, AMatrixWithNoDefinedPairHasNoEdges) {
   EXPECT_TRUE(select_edges(summary.strongest, {}).edges.empty());
 }
 
+/// Row `gene`'s others by falling strength, the first of equals first.
+std::vector<Neighbor> sorted_neighbors(std::span<const float> row, int gene, bool by_magnitude) {
+  const auto strength = [=](Neighbor one) {
+    return by_magnitude ? std::abs(one.value) : one.value;
+  };
+  std::vector<Neighbor> all;
+  for (int other = 0; other < std::ssize(row); ++other) {
+    if (other != gene && strength({other, row[other]}) > 0) all.push_back({other, row[other]});
+  }
+  std::ranges::stable_sort(all, std::greater{}, strength);
+  return all;
+}
+
+TEST(Similarity, TheNearestAreTheTopOfASortedRow) {
+  const std::size_t n = sized(150U, 24U);
+  // With so few columns there are many ties, and undefined pairs.
+  const Profiles profiles = make_profiles(samples::screen({n, 5, 0.2}, 9), Transform::rows, 2);
+  const auto matrix = backend().similarities(profiles.sets, n, pearson, {});
+  matrix->compute({0, n}, 0);
+  const std::span<const float> cells = matrix->cells();
+  for (const std::size_t count : {std::size_t{1}, std::size_t{5}, n / 2, n + 3}) {
+    for (const bool by_magnitude : {false, true}) {
+      const Matrix<Neighbor> found = matrix->nearest(count, by_magnitude);
+      for (std::size_t i = 0; i < n; ++i) {
+        auto expected =
+            sorted_neighbors(cells.subspan(i * n, n), static_cast<int>(i), by_magnitude);
+        expected.resize(count);
+        ASSERT_TRUE(std::ranges::equal(found.row(i), expected)) << count << " of row " << i;
+      }
+    }
+  }
+}
+
 TEST(Similarity, RescoresRanksInFloat64) {
   const Profiles profiles = make_profiles(samples::screen({20, 30, 0.2}, 8), Transform::rows);
   Progress quiet;

@@ -16,11 +16,15 @@ struct Neighbor {
   bool operator==(const Neighbor&) const = default;
 };
 
+EPIWEAVE_HOST_DEVICE inline float strength_of(float similarity, bool by_magnitude) {
+  return by_magnitude ? std::abs(similarity) : similarity;
+}
+
 /// Orders a gene's neighbours: higher keys are nearer, and of equals the first gene is. The key is
 /// 0 for what is no neighbour: the gene itself, and any similarity that is not above 0.
 EPIWEAVE_HOST_DEVICE inline std::uint64_t nearness(std::size_t gene, std::size_t other,
                                                    float similarity, bool by_magnitude) {
-  const float strength = by_magnitude ? std::abs(similarity) : similarity;
+  const float strength = strength_of(similarity, by_magnitude);
   if (other == gene || !(strength > 0)) return 0;
   return (std::uint64_t{sort_key(strength)} << 32U) | ~static_cast<std::uint32_t>(other);
 }
