@@ -85,4 +85,10 @@ class Backend {
 /// The CPU backend. It uses the threads of the caller's oneTBB arena.
 std::unique_ptr<Backend> make_cpu_backend();
 
+enum class InstructionSet : std::uint8_t { baseline, avx2, avx512 };
+
+/// Keeps the CPU backend of this process from wider vectors; call it before any work. Returns
+/// whether the processor has `widest`.
+bool limit_cpu_to(InstructionSet widest);
+
 }  // namespace epiweave

@@ -132,7 +132,10 @@ std::unique_ptr<Backend> open_gpus(const std::string& request) {
 }  // namespace
 
 ChosenDevice choose_device(const std::string& request, bool is_large_job) {
-  if (request == "cpu") return {make_cpu_backend(), "as asked"};
+  if (request == "cpu:baseline") limit_cpu_to(InstructionSet::baseline);
+  if (request == "cpu:avx2" && !limit_cpu_to(InstructionSet::avx2))
+    throw InputError("device cpu:avx2: this processor has no AVX2. Use --device cpu or auto");
+  if (request.starts_with("cpu")) return {make_cpu_backend(), "as asked"};
   if (request == "auto" && !is_large_job)
     return {make_cpu_backend(), "the job is too small to repay starting a GPU"};
   try {

@@ -12,8 +12,9 @@ struct ChosenDevice {
   std::string reason;
 };
 
-/// `request` is auto, cpu, cuda or cuda:N. Under auto, a small job stays on the CPU. With several
-/// GPUs and no number, Girvan-Newman's components are spread over all of them.
+/// `request` is auto, cpu, cpu:avx2, cpu:baseline, cuda or cuda:N. Under auto, a small job stays on
+/// the CPU. With several GPUs and no number, Girvan-Newman's components are spread over all of
+/// them.
 ChosenDevice choose_device(const std::string& request, bool is_large_job);
 
 }  // namespace epiweave

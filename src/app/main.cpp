@@ -84,7 +84,7 @@ class Command {
   }
 
   Command& computes() {
-    key("--device", "device", "D", "auto (default), cpu, cuda or cuda:N");
+    key("--device", "device", "D", "auto (default), cpu, cpu:avx2, cpu:baseline, cuda or cuda:N");
     key("--threads", "threads", "N", "Default: all CPUs granted");
     key("--memory", "memory", "SIZE", "A budget such as 4GiB (default: 90% of what is granted)");
     return *this;

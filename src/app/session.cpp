@@ -24,7 +24,8 @@ Session::Session(const Resources& resources, Console& user)
     console.note(fmt::format("note: threads are held to the CPUs granted: {}", threads_));
   thread_limit_ =
       std::make_unique<tbb::global_control>(tbb::global_control::max_allowed_parallelism, threads_);
-  if (request_.starts_with("cuda")) backend();  // A missing GPU is then reported before any work.
+  // A device that is missing is then reported before any work.
+  if (request_ != "auto" && request_ != "cpu") backend();
 }
 
 Backend& Session::backend() {

@@ -1,11 +1,13 @@
 #include "epiweave/backend.hpp"
 
 #include <fmt/format.h>
-#include <hwy/targets.h>
+
+#include <array>
 
 #include "common/parallel.hpp"
 #include "cpu/algebra.hpp"
 #include "cpu/girvan_newman.hpp"
+#include "cpu/instruction_set.hpp"
 #include "cpu/similarities.hpp"
 
 namespace epiweave {
@@ -14,9 +16,10 @@ namespace {
 class CpuBackend final : public Backend {
  public:
   [[nodiscard]] std::string description() const override {
+    constexpr std::array names{"baseline vectors", "AVX2", "AVX-512"};
     const std::size_t threads = thread_count();
     return fmt::format("cpu ({} thread{}, {})", threads, threads == 1 ? "" : "s",
-                       hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()));
+                       names.at(static_cast<std::size_t>(cpu::instruction_set())));
   }
 
   [[nodiscard]] std::size_t free_memory() const override {

@@ -2,10 +2,11 @@
 
 #include <cblas.h>
 #include <dlfcn.h>
-#include <hwy/targets.h>
 
 #include <cstdlib>
 #include <stdexcept>
+
+#include "cpu/instruction_set.hpp"
 
 namespace epiweave::cpu {
 namespace {
@@ -16,12 +17,9 @@ namespace {
 void* load_openblas() {
   // NOLINTBEGIN(concurrency-mt-unsafe): runs once, and nothing else here reads the environment then
   setenv("OPENBLAS_NUM_THREADS", "1", 1);
-#if HWY_ARCH_X86
-  const auto supported = hwy::SupportedTargets();
-  if ((supported & HWY_AVX2) != 0) {
-    setenv("OPENBLAS_CORETYPE", (supported & HWY_AVX3) != 0 ? "SkylakeX" : "Haswell", 0);
+  if (const InstructionSet vectors = instruction_set(); vectors != InstructionSet::baseline) {
+    setenv("OPENBLAS_CORETYPE", vectors == InstructionSet::avx512 ? "SkylakeX" : "Haswell", 0);
   }
-#endif
   void* library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) throw std::runtime_error(std::string("install OpenBLAS: ") + dlerror());
   // NOLINTEND(concurrency-mt-unsafe)

@@ -126,8 +126,8 @@ struct DeviceName : Text {
     std::string name = lower_case(text_in(setting));
     const bool is_numbered = name.starts_with("cuda:") && name.size() > 5 && name.size() < 9 &&
                              name.find_first_not_of("0123456789", 5) == std::string::npos;
-    if (!is_numbered && !is_any_of(name, {"auto", "cpu", "cuda"}))
-      throw setting.error("must be auto, cpu, cuda or cuda:N");
+    if (!is_numbered && !is_any_of(name, {"auto", "cpu", "cpu:avx2", "cpu:baseline", "cuda"}))
+      throw setting.error("must be auto, cpu, cuda, cuda:N, cpu:avx2 or cpu:baseline");
     return name;
   }
 };

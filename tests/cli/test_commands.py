@@ -3,6 +3,7 @@ import os
 import random
 import re
 import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
 import h5py
@@ -56,6 +57,7 @@ def test_the_removal_order_ignores_threads_line_order_and_device(tmp_path):
     for options, env in [
         (["--threads", 1], {}),
         (["--threads", 2], {}),
+        (["--device", "cpu:baseline"], {}),
         (["--device", "cuda"], EMULATED),
         (["--device", "cuda"], two_gpus),
     ]:
@@ -73,6 +75,16 @@ def test_the_device_is_explained(screen, tmp_path):
     hidden = {"CUDA_VISIBLE_DEVICES": ""}
     assert "no such GPU" in epiweave(*command, "--device", "cuda", env=hidden, status=2).stderr
     assert "only 1" in epiweave(*command, "--device", "cuda:1", env=EMULATED, status=2).stderr
+
+
+@pytest.mark.parametrize("limit, name", [("baseline", "baseline vectors"), ("avx2", "AVX2")])
+def test_a_limit_on_the_instruction_set_holds_to_the_end(screen, tmp_path, limit, name):
+    if limit == "avx2" and "avx2" not in Path("/proc/cpuinfo").read_text():
+        pytest.skip("this processor has no AVX2")
+    out = tmp_path / "out.h5"
+    epiweave("similarity", "-i", screen / "scores.tsv", "-o", out, "--device", f"cpu:{limit}")
+    with h5py.File(out) as file:
+        assert name in str(file.attrs["device"])
 
 
 def test_threads_stay_within_the_allocation(screen, tmp_path):

@@ -4,8 +4,7 @@
 
 #include "epiweave/backend.hpp"
 
-/// One suite for every backend. The command line names the device: cpu, cpu:avx2, cpu:ssse3 or
-/// cuda.
+/// One suite for every backend. The command line names the device, as `--device` does.
 namespace epiweave::contract {
 
 Backend& backend();

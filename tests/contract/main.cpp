@@ -1,4 +1,3 @@
-#include <hwy/targets.h>
 #include <tbb/global_control.h>
 
 #include <iostream>
@@ -20,16 +19,10 @@ epiweave::Backend& epiweave::contract::backend() {
 int main(int argc, char** argv) {
   constexpr int skipped = 77;
   testing::InitGoogleTest(&argc, argv);
-  std::string device = argc > 1 ? argv[1] : "cpu";
-  if (device.starts_with("cpu:")) {
-    const auto wanted = device == "cpu:avx2" ? HWY_AVX2 : HWY_SSSE3;
-    if ((hwy::SupportedTargets() & wanted) == 0) return skipped;
-    hwy::DisableTargets(wanted - 1);  // Better targets have lower bits.
-    device = "cpu";
-  }
+  const std::string device = argc > 1 ? argv[1] : "cpu";
   // ThreadSanitizer is here for the kernels, and cannot see how oneTBB's threads synchronise.
   const tbb::global_control threads(tbb::global_control::max_allowed_parallelism,
-                                    device == "cpu" ? 64 : 1);
+                                    device.starts_with("cpu") ? 64 : 1);
   try {
     const epiweave::ChosenDevice opened = epiweave::choose_device(device, true);
     chosen = opened.backend.get();
