@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -84,6 +85,9 @@ class Backend {
 
 /// The CPU backend. It uses the threads of the caller's oneTBB arena.
 std::unique_ptr<Backend> make_cpu_backend();
+
+/// Runs `work` while another thread loads the CPU backend's BLAS, which else loads on first use.
+void load_cpu_libraries_during(const std::function<void()>& work);
 
 enum class InstructionSet : std::uint8_t { baseline, avx2, avx512 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <new>
 #include <span>
@@ -21,20 +22,27 @@ template <class T>
 struct BulkAllocator {
   using value_type = T;
   static constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  static constexpr std::align_val_t cache_line{64};
 
   BulkAllocator() = default;
   template <class U>
   explicit BulkAllocator(const BulkAllocator<U>& /*other*/) {}
 
-  static std::align_val_t alignment(std::size_t count) {
-    return std::align_val_t{count * sizeof(T) >= huge_page ? huge_page : 64};
-  }
   T* allocate(std::size_t count) {
-    void* memory = ::operator new(count * sizeof(T), alignment(count));
-    if (count * sizeof(T) >= huge_page) madvise(memory, count * sizeof(T), MADV_HUGEPAGE);
-    return static_cast<T*>(memory);
+    const std::size_t bytes = count * sizeof(T);
+    if (bytes < huge_page) return static_cast<T*>(::operator new(bytes, cache_line));
+    // An aligned `new` asks for more than it keeps, so it never reuses a freed array of the same
+    // size. Here the block is a plain one, and its address is kept just before the array.
+    auto* const block = static_cast<std::byte*>(::operator new(bytes + huge_page));
+    void* const array = block + huge_page - reinterpret_cast<std::uintptr_t>(block) % huge_page;
+    madvise(array, bytes, MADV_HUGEPAGE);
+    static_cast<void**>(array)[-1] = block;
+    return static_cast<T*>(array);
   }
-  void deallocate(T* memory, std::size_t count) { ::operator delete(memory, alignment(count)); }
+  void deallocate(T* array, std::size_t count) {
+    if (count * sizeof(T) < huge_page) return ::operator delete(array, cache_line);
+    ::operator delete(reinterpret_cast<void**>(array)[-1]);
+  }
   template <class U>
   void construct(U* place) {
     ::new (static_cast<void*>(place)) U;

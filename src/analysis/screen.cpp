@@ -26,6 +26,9 @@ Matrix<T> transpose(const Matrix<T>& matrix) {
 }  // namespace
 
 std::vector<std::string> distinct_labels(std::span<const std::string> labels) {
+  if (std::unordered_set<std::string_view>(labels.begin(), labels.end(), labels.size()).size() ==
+      labels.size())
+    return {labels.begin(), labels.end()};
   std::unordered_set<std::string> taken(labels.begin(), labels.end());
   std::unordered_map<std::string, int> last_number;
   std::vector<std::string> distinct;

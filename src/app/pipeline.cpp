@@ -87,7 +87,7 @@ void Pipeline::read_screen() {
   const std::string key = common_.networks.empty() ? "" : recipe({"input"});
   if (key.empty() || key != common_.screen_key) {
     common_.screen = {};
-    common_.screen = session_.read_screen(experiment_, input_);
+    load_cpu_libraries_during([&] { common_.screen = session_.read_screen(experiment_, input_); });
     common_.screen_key = key;
   }
   screen_ = common_.screen.screen;

@@ -73,7 +73,7 @@ LoadedScreen Session::read_screen(const Experiment& experiment, const InputFile&
   if (100 * labels * labels < budget_) {
     // With memory to spare, freed arrays are kept for reuse: fresh pages cost more than filling
     // them.
-    mallopt(M_MMAP_MAX, 0);               // NOLINT(concurrency-mt-unsafe): other threads are idle
+    mallopt(M_MMAP_MAX, 0);               // NOLINT(concurrency-mt-unsafe): it takes the heap's lock
     mallopt(M_TRIM_THRESHOLD, 1 << 28U);  // NOLINT(concurrency-mt-unsafe)
   } else {
     malloc_trim(0);  // Or the parser's blocks would count against the budget from here on.

@@ -2,8 +2,10 @@
 
 #include <cblas.h>
 #include <dlfcn.h>
+#include <tbb/task_group.h>
 
 #include <cstdlib>
+#include <mutex>
 #include <stdexcept>
 
 #include "cpu/instruction_set.hpp"
@@ -14,15 +16,23 @@ namespace {
 // OpenBLAS reads its settings as it loads, so it is loaded here and not by the linker. Left alone
 // it starts threads that compete with ours, and takes any processor newer than itself for a
 // Pentium 4.
+void configure_openblas() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    // NOLINTBEGIN(concurrency-mt-unsafe): nothing else here reads the environment then
+    setenv("OPENBLAS_NUM_THREADS", "1", 1);
+    if (const InstructionSet vectors = instruction_set(); vectors != InstructionSet::baseline) {
+      setenv("OPENBLAS_CORETYPE", vectors == InstructionSet::avx512 ? "SkylakeX" : "Haswell", 0);
+    }
+    // NOLINTEND(concurrency-mt-unsafe)
+  });
+}
+
 void* load_openblas() {
-  // NOLINTBEGIN(concurrency-mt-unsafe): runs once, and nothing else here reads the environment then
-  setenv("OPENBLAS_NUM_THREADS", "1", 1);
-  if (const InstructionSet vectors = instruction_set(); vectors != InstructionSet::baseline) {
-    setenv("OPENBLAS_CORETYPE", vectors == InstructionSet::avx512 ? "SkylakeX" : "Haswell", 0);
-  }
+  configure_openblas();
   void* library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps this message for each thread
   if (library == nullptr) throw std::runtime_error(std::string("install OpenBLAS: ") + dlerror());
-  // NOLINTEND(concurrency-mt-unsafe)
   return library;
 }
 
@@ -63,10 +73,6 @@ int as_int(std::size_t size) {
 
 }  // namespace
 
-void load_blas() {
-  routines<float>();
-}
-
 template <class Real>
 void gemm(Block<const Real> a, bool transpose_a, Block<const Real> b, bool transpose_b,
           Block<Real> c) {
@@ -88,3 +94,11 @@ template void syrk(Block<const float>, Block<float>);
 template void syrk(Block<const double>, Block<double>);
 
 }  // namespace epiweave::cpu
+
+void epiweave::load_cpu_libraries_during(const std::function<void()>& work) {
+  cpu::configure_openblas();  // Not on another thread, since `work` may read the environment.
+  tbb::task_group loading;
+  loading.run([] { cpu::routines<float>(); });
+  work();
+  loading.wait();
+}

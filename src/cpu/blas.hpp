@@ -41,7 +41,4 @@ void gemm(Block<const Real> a, bool transpose_a, Block<const Real> b, bool trans
 template <class Real>
 void syrk(Block<const Real> a, Block<Real> c);
 
-/// Does now what the first product would wait 10 ms for.
-void load_blas();
-
 }  // namespace epiweave::cpu

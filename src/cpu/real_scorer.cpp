@@ -1,7 +1,5 @@
 // Real-valued measures from sums over pairs of profiles. The sums come from one GEMM if no cell is
 // missing, from a sparse product if few are not zero, and else from GEMMs with the mask.
-#include <tbb/parallel_invoke.h>
-
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -137,6 +135,15 @@ class RealScorer : public TileScorer {
            out);
   }
 
+  /// As `exact`, where no cell is missing, from the product of the two changed profiles.
+  [[nodiscard]] double exact_complete(Pair rows, double product) const {
+    const PairSums<double>& a = rows_[rows.a].sums;
+    const PairSums<double>& b = rows_[rows.b].sums;
+    const auto value = similarity_of<double>(
+        formula_, PairSums<double>{a.count, a.x, b.x, a.xx, b.xx, product}, min_overlap_);
+    return value == needs_second_look<double> ? RealScorer::exact(rows) : value;
+  }
+
   std::shared_ptr<const Matrix<double>> scores_;
   int min_overlap_;
   Formula formula_;
@@ -155,6 +162,18 @@ class DenseScorer final : public RealScorer<Real> {
     const std::size_t depth = std::min(extent(tile.rows), extent(tile.columns));
     const Block<Real> products = this->multiply(values_, values_, tile, depth, 0);
     for (std::size_t i = 0; i < out.rows; ++i) this->finish_complete(tile, i, products.row(i), out);
+  }
+
+  [[nodiscard]] double exact(Pair rows) const override {
+    const RowSummary& a = this->rows_[rows.a];
+    const RowSummary& b = this->rows_[rows.b];
+    const std::span<const double> x = this->scores_->row(rows.a);
+    const std::span<const double> y = this->scores_->row(rows.b);
+    const std::size_t depth = std::min(a.extent, b.extent);
+    double product = 0;
+#pragma omp simd reduction(+ : product)
+    for (std::size_t c = 0; c < depth; ++c) product += (x[c] - a.shift) * (y[c] - b.shift);
+    return this->exact_complete(rows, product * a.scale * b.scale);
   }
 
  private:
@@ -260,13 +279,9 @@ class SparseScorer final : public RealScorer<double> {
   }
 
   [[nodiscard]] double exact(Pair rows) const override {
-    PairSums<double> sums = rows_[rows.a].sums;
-    sums.y = sums_[rows.b];
-    sums.yy = squares_[rows.b];
-    for (const Entry own : by_row_[rows.a]) sums.xy += own.value * (*scores_)(rows.b, own.index);
-    sums.xy *= rows_[rows.b].scale;
-    const auto value = similarity_of<double>(formula_, sums, min_overlap_);
-    return value == needs_second_look<double> ? RealScorer::exact(rows) : value;
+    double product = 0;
+    for (const Entry own : by_row_[rows.a]) product += own.value * (*scores_)(rows.b, own.index);
+    return exact_complete(rows, product * rows_[rows.b].scale);
   }
 
  private:
@@ -285,14 +300,13 @@ template <class Real>
 std::unique_ptr<TileScorer> make_gemm_scorer(const ProfileSet& set, Formula formula,
                                              std::vector<RowSummary> rows, bool is_complete) {
   std::unique_ptr<TileScorer> scorer;
-  const auto prepare = [&] {
+  load_cpu_libraries_during([&] {
     if (is_complete) {
       scorer = std::make_unique<DenseScorer<Real>>(set, formula, std::move(rows));
     } else {
       scorer = std::make_unique<MaskedScorer<Real>>(set, formula, std::move(rows));
     }
-  };
-  tbb::parallel_invoke(load_blas, prepare);
+  });
   return scorer;
 }
 

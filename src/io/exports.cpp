@@ -10,25 +10,37 @@ namespace epiweave {
 namespace {
 
 /// An imputed score keeps six decimals, or five digits if that is more. A measured one stays exact.
-void append_score(std::string& text, double score, bool is_imputed) {
-  std::array<char, 32> buffer{'\t', '-'};
-  char* end = &buffer[1];
+char* put_score(char* out, double score, bool is_imputed) {
   constexpr std::uint32_t million = 1'000'000;
   const double millionths = std::nearbyint(std::abs(score) * million);
+  // Looked up, since a branch on which cells are imputed cannot be predicted.
+  const std::array is_enough{millionths / million == std::abs(score), millionths >= 1e4};
   // Nearly every score has six decimals or fewer, and integers print three times as fast.
-  if (millionths < 1e9 &&
-      (is_imputed ? millionths >= 1e4 : millionths / million == std::abs(score))) {
-    const auto [units, fraction] = std::div(static_cast<int>(millionths), int{million});
-    char* const point = fmt::format_to(end + (score < 0 ? 1 : 0), FMT_COMPILE("{}"), units);
-    end = fmt::format_to(point, FMT_COMPILE("{}"), million + fraction);
+  if (millionths < 1e9 && is_enough[is_imputed ? 1 : 0]) {
+    const auto whole = static_cast<std::uint32_t>(millionths);
+    *out = '-';
+    char* const point =
+        fmt::format_to(out + (score < 0 ? 1 : 0), FMT_COMPILE("{}"), whole / million);
+    out = fmt::format_to(point, FMT_COMPILE("{}"), million + whole % million);
     *point = '.';
-    while (end > point && (end[-1] == '0' || end[-1] == '.')) --end;
-  } else if (is_imputed) {
-    end = fmt::format_to(end, FMT_COMPILE("{}"), static_cast<float>(score));
-  } else if (!std::isnan(score)) {
-    end = fmt::format_to(end, FMT_COMPILE("{}"), score);
+    while (out > point && (out[-1] == '0' || out[-1] == '.')) --out;
+    return out;
   }
-  text.append(buffer.data(), end);
+  if (is_imputed) return fmt::format_to(out, FMT_COMPILE("{}"), static_cast<float>(score));
+  return std::isnan(score) ? out : fmt::format_to(out, FMT_COMPILE("{}"), score);
+}
+
+/// Appends a tab and a score for each cell. `imputed` is empty if none is.
+void append_scores(std::string& text, std::span<const double> scores,
+                   std::span<const std::int8_t> imputed) {
+  constexpr std::size_t longest = sizeof("\t-1.2345678901234567e-308");
+  BulkVector<char> buffer(scores.size() * longest);
+  char* out = buffer.data();
+  for (std::size_t j = 0; j < scores.size(); ++j) {
+    *out++ = '\t';
+    out = put_score(out, scores[j], !imputed.empty() && imputed[j] != 0);
+  }
+  text.append(buffer.data(), out);
 }
 
 /// Formats rows on all threads, and writes them in order.
@@ -58,12 +70,12 @@ void write_matrix(OutputFile& file, const Screen& screen, const Matrix<std::int8
   std::string header = "Gene";
   for (const std::string& label : screen.columns) header += '\t' + spreadsheet_text(label);
   file.append(header + '\n');
-  write_rows(
-      file, screen.rows.size(), screen.columns.size(), [&](std::string& text, std::size_t i) {
-        text += spreadsheet_text(screen.rows[i]);
-        for (std::size_t j = 0; j < screen.columns.size(); ++j)
-          append_score(text, screen.scores(i, j), imputed != nullptr && (*imputed)(i, j) != 0);
-      });
+  write_rows(file, screen.rows.size(), screen.columns.size(),
+             [&](std::string& text, std::size_t i) {
+               text += spreadsheet_text(screen.rows[i]);
+               append_scores(text, screen.scores.row(i),
+                             imputed != nullptr ? imputed->row(i) : std::span<const std::int8_t>());
+             });
 }
 
 std::string ranked_list(const Imputation& imputation, BinaryRule strong) {
@@ -106,7 +118,9 @@ void write_cdt(OutputFile& file, const Screen& screen, std::span<const Merge> ro
   write_rows(file, rows.size(), columns.size(), [&](std::string& text, std::size_t n) {
     text += fmt::format("GENE{0}X\t{1}\t{1}\t1.000000", rows[n],
                         spreadsheet_text(screen.rows[rows[n]]));
-    for (const std::size_t j : columns) append_score(text, screen.scores(rows[n], j), false);
+    std::vector<double> scores;
+    for (const std::size_t j : columns) scores.push_back(screen.scores(rows[n], j));
+    append_scores(text, scores, {});
   });
 }
 

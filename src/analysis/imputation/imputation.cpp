@@ -188,10 +188,17 @@ Imputation impute(Backend& backend, const Screen& screen, const ImputeOptions& o
   if (estimate.uncertainty.size() > 0) result.uncertainty = Cells(rows, columns, 0);
   std::vector<std::size_t> without_donor(rows);
   for_each_index(rows, [&, &posed = problem, &place = column_of](std::size_t i) {
-    for (std::size_t j = 0; j < columns && measured.rows[i] > 0; ++j) {
+    if (measured.rows[i] == 0) return;
+    // Which cells are missing cannot be predicted, so they are listed without a branch.
+    std::vector<std::size_t> gaps(columns);
+    std::size_t count = 0;
+    for (std::size_t j = 0; j < columns; ++j) {
+      gaps[count] = j;
+      count += std::isnan((*posed.scores)(i, j)) ? 1 : 0;
+    }
+    for (const std::size_t j : std::span(gaps).first(count)) {
       const bool is_kept_diagonal = posed.is_symmetric && i == j && !options.fill_diagonal;
-      if (!std::isnan((*posed.scores)(i, j)) || measured.columns[j] == 0 || is_kept_diagonal)
-        continue;
+      if (measured.columns[j] == 0 || is_kept_diagonal) continue;
       result.screen.scores(i, place[j]) = estimate.value(i, j) + 0.0;
       result.imputed(i, place[j]) = 1;
       result.weight(i, place[j]) = estimate.weight(i, j);

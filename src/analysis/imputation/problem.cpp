@@ -53,9 +53,13 @@ Axis make_axis(std::span<const std::string> labels, const ImputeOptions& options
 }
 
 Standardizer::Standardizer(const Matrix<double>& scores) {
-  std::vector<double> measured;
-  std::ranges::copy_if(scores.cells(), std::back_inserter(measured),
-                       [](double score) { return !std::isnan(score); });
+  BulkVector<double> measured(scores.size());
+  std::size_t count = 0;
+  for (const double score : scores.cells()) {
+    measured[count] = score;
+    count += std::isnan(score) ? 0 : 1;
+  }
+  measured.resize(count);
   if (measured.empty()) return;
   const auto middle = measured.begin() + std::ssize(measured) / 2;
   std::ranges::nth_element(measured, middle);
