@@ -12,7 +12,7 @@ import networkit
 import numpy as np
 import rustworkx
 
-from .harness import WORK, Array, Row, close, epiweave, operation, run, simulated, timed
+from .harness import DEVICE, WORK, Array, Row, close, epiweave, operation, run, simulated, timed
 
 
 def replay(group: h5py.Group, weighted: bool = False) -> tuple[float, bool]:
@@ -104,7 +104,7 @@ def study() -> Iterator[Row]:
     config = WORK / "grid.yaml"
     config.write_text(json.dumps(grid | {"output": "grid"}))
     start = time.perf_counter()
-    ours = run("epiweave", "sweep", config, "--device", "cpu")
+    ours = run("epiweave", "sweep", config, "--device", DEVICE)
     # Once only: a second sweep would have nothing to do.
     ours.seconds = time.perf_counter() - start
     yield Row("`sweep`, 4 points of 1000 genes", ours)

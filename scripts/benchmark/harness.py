@@ -18,6 +18,7 @@ Array = NDArray[Any]
 T = TypeVar("T")
 
 BUILD = Path(os.environ.get("EPIWEAVE_BUILD", "build"))
+DEVICE = os.environ["EPIWEAVE_BENCH_DEVICE"]
 _scratch = tempfile.TemporaryDirectory()
 WORK = Path(_scratch.name)
 
@@ -69,7 +70,7 @@ def run(program: str, *arguments: object) -> Ours:
 
 def epiweave(*arguments: object) -> Ours:
     """The whole process, file to file."""
-    device = [] if arguments[0] == "partners" else ["--device", "cpu"]
+    device = [] if arguments[0] == "partners" else ["--device", DEVICE]
     seconds, ours = timed(lambda: run("epiweave", *arguments, *device))
     return Ours(seconds, ours.mebibytes, ours.output)
 
@@ -82,7 +83,7 @@ def save(values: Array) -> Path:
 
 def operation(name: str, values: Array) -> tuple[Ours, Array]:
     """One operation, memory to memory, and its answer."""
-    ours = run("operations", "cpu", name, save(values), WORK / "out.bin")
+    ours = run("operations", DEVICE, name, save(values), WORK / "out.bin")
     ours.seconds = float(ours.output.split()[-1])
     return ours, np.fromfile(WORK / "out.bin")
 

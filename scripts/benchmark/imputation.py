@@ -1,7 +1,6 @@
 """Imputation, with its accuracy on a hidden tenth of the pairs."""
 
 import os
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,11 +17,13 @@ MAPS = [
     "surma2013_lipid.txt.gz",
     "collins2007_chromosome.tsv.gz",
 ]
-PCA_METHODS = {
-    # With its default of 100 steps, llsImpute diverges on these maps. This was its best setting.
-    "lls": "completeObs(llsImpute(x, k = 10, allVariables = TRUE, maxSteps = 3))",
-    "bpca": 'completeObs(pca(x, method = "bpca", nPcs = 50, verbose = FALSE))',
-}
+# With its default of 100 steps, llsImpute diverges on these maps. It is timed on the same job as
+# ours, one pass with 100 neighbours, and at the far lighter setting that is its most accurate.
+PCA_METHODS = [
+    ("lls", "same k", "llsImpute(x, k = 100, allVariables = TRUE, maxSteps = 1)"),
+    ("lls", "k = 10", "llsImpute(x, k = 10, allVariables = TRUE, maxSteps = 3)"),
+    ("bpca", "50 axes", 'pca(x, method = "bpca", nPcs = 50, verbose = FALSE)'),
+]
 
 
 class HiddenTenth:
@@ -60,19 +61,14 @@ def with_scikit_learn() -> Array:
     return complete
 
 
-def beside_pca_methods(name: str, hidden: HiddenTenth, method: str) -> Row:
+def with_pca_methods(call: str) -> tuple[float, Array]:
     """File to file, with R's fastest reader and writer."""
     expression = f"""{{
         x <- as.matrix(fread("{WORK}/hidden.tsv"), rownames = 1)
-        x <- {PCA_METHODS[method]}
+        x <- completeObs({call})
         fwrite(as.data.table(x, keep.rownames = TRUE), "{WORK}/peer.tsv", sep = "\\t")
         x}}"""
-    start = time.perf_counter()
-    theirs = in_r(np.zeros((1, 1)), "library(pcaMethods); library(data.table)", expression)
-    whole = time.perf_counter() - start
-    row = compared(name, hidden, method, "pcaMethods", theirs)
-    row.remark += f"; {whole / row.ours.seconds:.1f}x with R's start"
-    return row
+    return in_r(np.zeros((1, 1)), "library(pcaMethods); library(data.table)", expression)
 
 
 def compared(
@@ -99,8 +95,8 @@ def imputation() -> Iterator[Row]:
         hidden = HiddenTenth(path)
         name = f"{path.name.split('.')[0].split('_')[-1]}, {len(hidden.values)} genes"
         yield compared(name, hidden, "wnn", "KNNImputer", timed(with_scikit_learn))
-        for method in PCA_METHODS:
-            yield beside_pca_methods(name, hidden, method)
+        for method, setting, call in PCA_METHODS:
+            yield compared(name, hidden, method, f"pcaMethods, {setting}", with_pca_methods(call))
         ours, r = hidden.ours("kernel")
         yield Row(f"`impute`, kernel, {name}", ours, remark=f"r {r:.3f}")
     yield Row(f"`crossval`, wnn, {name}", epiweave("crossval", "-i", path))

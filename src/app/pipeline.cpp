@@ -217,7 +217,7 @@ void Pipeline::write_similarity(const h5::Node& group, const Profiles& profiles,
   BandSink sink;
   if (matrix || !judges.empty()) {
     sink = [&](Range rows, std::span<const float> cells) {
-      if (matrix) matrix->write_rows(rows, cells);
+      if (matrix) matrix->stream_rows(rows, cells);
       for (auto& [name, judge] : judges) judge.add_band(rows, cells);
     };
   }

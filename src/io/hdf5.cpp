@@ -1,5 +1,6 @@
 #include "io/hdf5.hpp"
 
+#include <fcntl.h>
 #include <hdf5.h>
 #include <hdf5_hl.h>
 
@@ -31,6 +32,7 @@ hid_t file_access() {
     H5dont_atexit();  // Its clean-up crashes on a file that could not be closed, as on a full disk.
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     const hid_t access = check(H5Pcreate(H5P_FILE_ACCESS));
+    check(H5Pset_fapl_sec2(access));                  // Its handle is a file descriptor.
     check(H5Pset_file_locking(access, false, true));  // Locks fail on NFS and Lustre.
     return access;
   }();
@@ -217,6 +219,19 @@ void Node::write_rows(Range rows, std::span<const T> values) const {
   put(values, [&, in_file = file.id_, in_memory = memory.id_](const void* data) {
     return H5Dwrite(id_, type_of<T>(), in_memory, in_file, H5P_DEFAULT, data);
   });
+}
+
+void Node::stream_rows(Range rows, std::span<const float> values) const {
+  void* descriptor = nullptr;
+  check(H5Fget_vfd_handle(Node(check(H5Iget_file_id(id_))).id_, H5P_DEFAULT, &descriptor));
+  constexpr std::size_t cells_at_once = std::size_t{1} << 22U;
+  const std::size_t columns = shape().at(1);
+  for (const Range part : split(rows, divide_up(cells_at_once, columns))) {
+    write_rows(part, values.subspan((part.first - rows.first) * columns, part.size() * columns));
+    // This queues what is new for the disk, and drops what has arrived.
+    if (values.size() > cells_at_once)
+      posix_fadvise(*static_cast<int*>(descriptor), 0, 0, POSIX_FADV_DONTNEED);
+  }
 }
 
 template <class T>

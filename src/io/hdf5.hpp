@@ -61,6 +61,9 @@ class Node {
   [[nodiscard]] Shape shape() const;
   template <class T>
   void write_rows(Range rows, std::span<const T> values) const;
+  /// As `write_rows`, for a large dataset: it goes to disk as it is made, and the pages that have
+  /// arrived there are used again, so that they do not pile up in the cache.
+  void stream_rows(Range rows, std::span<const float> values) const;
   template <class T>
   [[nodiscard]] std::vector<T> read_rows(Range rows) const;
 

@@ -10,6 +10,8 @@ import signal
 import subprocess
 import time
 
+import h5py
+import numpy as np
 import openpyxl
 import pytest
 from conftest import PROGRAM, contents, epiweave, write_config
@@ -171,7 +173,11 @@ def test_the_memory_budget_holds(tmp_path):
     job = subprocess.Popen([*command, "--measure=pearson", "--memory=160MiB", "--threads=2"])
     _, status, usage = os.wait4(job.pid, 0)
     assert status == 0 and usage.ru_maxrss < 160 * 1024
-    assert (tmp_path / "out.h5").stat().st_size > 4 * 9000**2
+    # The matrix went out in bands, and each band in pieces.
+    with h5py.File(tmp_path / "out.h5") as file:
+        sample = file["analyses/rows.pearson/similarity"][::90][:, ::90]
+    assert np.allclose(np.diag(sample), 1, atol=1e-5) and sample.shape == (100, 100)
+    assert np.allclose(sample, sample.T, atol=1e-5)
 
 
 def test_damaged_and_endless_files_are_refused(screen, tmp_path):
