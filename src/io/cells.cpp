@@ -35,6 +35,7 @@ Cell classify(double value, CellKind kind) {
 }  // namespace
 
 const std::vector<std::string_view>& CellSplitter::split(std::string_view line) {
+  if (separator_ != ' ' && split_plain(line)) return cells_;
   cells_.clear();
   if (!unescaped_.empty()) unescaped_.clear();
   const bool has_quotes = line.find('"') != std::string_view::npos;
@@ -49,6 +50,30 @@ const std::vector<std::string_view>& CellSplitter::split(std::string_view line) 
     line.remove_prefix(more ? end + 1 : line.size());
   }
   return cells_;
+}
+
+// The lengths of cells cannot be predicted, so none of these loops branches on them.
+bool CellSplitter::split_plain(std::string_view line) {
+  const char separator = separator_;
+  std::uint32_t separators = 0;
+  std::uint8_t needs_care = 0;
+  for (const char c : line) {
+    separators += c == separator ? 1 : 0;
+    needs_care |= static_cast<signed char>(c) <= '"' && c != separator ? 1 : 0;
+  }
+  if (needs_care != 0) return false;
+  ends_.resize(separators + 1);
+  std::uint32_t* end = ends_.data();
+  for (std::uint32_t i = 0; i < line.size(); ++i) {
+    *end = i;
+    end += line[i] == separator ? 1 : 0;
+  }
+  *end = static_cast<std::uint32_t>(line.size());
+  cells_.resize(ends_.size());
+  for (std::uint32_t cell = 0, first = 0; cell < ends_.size(); first = ends_[cell++] + 1) {
+    cells_[cell] = {line.data() + first, ends_[cell] - first};
+  }
+  return true;
 }
 
 bool CellSplitter::take_quoted(std::string_view& line, bool& more) {

@@ -19,10 +19,13 @@ class CellSplitter {
 
  private:
   /// Takes a quoted cell and its separator off `line`, if it starts with one that is well closed.
+  /// Returns false, having done nothing, if the line may hold a quote or something to trim.
+  bool split_plain(std::string_view line);
   bool take_quoted(std::string_view& line, bool& more);
 
   char separator_;
   std::vector<std::string_view> cells_;
+  std::vector<std::uint32_t> ends_;
   std::deque<std::string> unescaped_;
 };
 

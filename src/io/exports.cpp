@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 #include <fmt/ranges.h>
+#include <tbb/parallel_pipeline.h>
 
 #include "common/parallel.hpp"
 #include "io/study_tables.hpp"
@@ -13,10 +14,9 @@ namespace {
 char* put_score(char* out, double score, bool is_imputed) {
   constexpr std::uint32_t million = 1'000'000;
   const double millionths = std::nearbyint(std::abs(score) * million);
-  // Looked up, since a branch on which cells are imputed cannot be predicted.
-  const std::array is_enough{millionths / million == std::abs(score), millionths >= 1e4};
   // Nearly every score has six decimals or fewer, and integers print three times as fast.
-  if (millionths < 1e9 && is_enough[is_imputed ? 1 : 0]) {
+  if (millionths < 1e9 &&
+      (is_imputed ? millionths >= 1e4 : millionths / million == std::abs(score))) {
     const auto whole = static_cast<std::uint32_t>(millionths);
     *out = '-';
     char* const point =
@@ -47,21 +47,29 @@ void append_scores(std::string& text, std::span<const double> scores,
 template <class FormatRow>
 void write_rows(OutputFile& file, std::size_t rows, std::size_t columns,
                 const FormatRow& format_row) {
-  constexpr std::size_t cells_at_once = 1U << 21U;
-  std::vector<std::string> pieces;
-  for (const Range batch : split({0, rows}, divide_up(cells_at_once, columns))) {
-    const std::vector<Range> parts = split(batch, divide_up(batch.size(), 64));
-    pieces.resize(parts.size());
-    for_each_index(parts.size(), [&](std::size_t p) {
-      pieces[p].clear();
-      pieces[p].reserve(parts[p].size() * columns * 12);
-      for (std::size_t i = parts[p].first; i < parts[p].last; ++i) {
-        format_row(pieces[p], i);
-        pieces[p] += '\n';
-      }
-    });
-    for (const std::string& piece : pieces) file.append(piece);
-  }
+  constexpr std::size_t cells_at_once = 1U << 13U;
+  const std::vector<Range> parts = split({0, rows}, divide_up(cells_at_once, columns));
+  auto next = parts.begin();
+  const auto deal = [&](tbb::flow_control& flow) {
+    if (next != parts.end()) return *next++;
+    flow.stop();
+    return Range{};
+  };
+  const auto format = [&](Range part) {
+    std::string text;
+    text.reserve(part.size() * columns * 12);
+    for (std::size_t i = part.first; i < part.last; ++i) {
+      format_row(text, i);
+      text += '\n';
+    }
+    return text;
+  };
+  const auto write = [&](const std::string& text) { file.append(text); };
+  tbb::parallel_pipeline(
+      4 * thread_count(),
+      tbb::make_filter<void, Range>(tbb::filter_mode::serial_in_order, deal) &
+          tbb::make_filter<Range, std::string>(tbb::filter_mode::parallel, format) &
+          tbb::make_filter<std::string, void>(tbb::filter_mode::serial_in_order, write));
 }
 
 }  // namespace

@@ -17,6 +17,9 @@ struct MatrixRows {
 
 MatrixRows parse_rows(const Table& table, const Layout& layout, const TextBlock& block) {
   MatrixRows rows;
+  std::size_t lines = 0;
+  block.for_each_line([&](std::string_view, std::size_t) { ++lines; });
+  rows.scores.reserve(std::min(lines * layout.columns.size(), block.text.size()));
   ScoreParser parser(table, layout);
   table.for_each_row(block, layout.first_line, [&](Cells cells, std::size_t line) {
     parser.check_width(cells, layout.is_ragged ? layout.first_score : layout.width, line);
