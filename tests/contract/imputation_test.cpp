@@ -124,8 +124,8 @@ TEST(Imputation, EveryMethodAgreesWithTheCpu) {
     const Matrix<double> found = impute(backend(), screen, options, quiet).screen.scores;
     const Matrix<double> expected =
         impute(*make_cpu_backend(), screen, options, quiet).screen.scores;
-    // `kernel` stops its solver early, and rounding can move that by a step.
-    const double tolerance = method == Method::kernel ? 0.2 : 1e-2;
+    // `kernel` feeds one iterative solution into the next.
+    const double tolerance = method == Method::kernel ? 0.05 : 1e-2;
     for (std::size_t i = 0; i < found.rows(); ++i) {
       for (std::size_t j = 0; j < i; ++j)
         ASSERT_NEAR(found(i, j), expected(i, j), tolerance) << name_of(method);

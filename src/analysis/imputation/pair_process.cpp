@@ -4,9 +4,11 @@ namespace epiweave::imputation {
 
 Cells posterior_mean(Algebra& algebra, const Cells& rows, const Cells& columns, const Cells& scores,
                      const Cells& noise, OnDevice* weights) {
-  // Predictions stop improving long before the system is solved.
-  constexpr double tolerance = 0.02;
-  constexpr int most_steps = 60;
+  // Predictions stop improving long before the system is solved. But rounding can move an early
+  // stop by a step, and a small matrix has too few cells to average that out.
+  const bool is_small = scores.size() <= std::size_t{200} * 200;
+  const double tolerance = is_small ? 1e-4 : 0.02;
+  const int most_steps = is_small ? 300 : 60;
   const auto zeros = [&] { return algebra.upload(Cells(scores.rows(), scores.columns(), 0)); };
   const OnDevice left = rows.size() > 0 ? algebra.upload(rows) : nullptr;
   const OnDevice right = algebra.upload(columns);
