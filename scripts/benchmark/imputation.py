@@ -18,7 +18,7 @@ MAPS = [
     "collins2007_chromosome.tsv.gz",
 ]
 # With its default of 100 steps, llsImpute diverges on these maps. It is timed on the same job as
-# ours, one pass with 100 neighbours, and at the far lighter setting that is its most accurate.
+# ours, one pass with 100 neighbours, and at a far lighter setting that is more accurate.
 PCA_METHODS = [
     ("lls", "same k", "llsImpute(x, k = 100, allVariables = TRUE, maxSteps = 1)"),
     ("lls", "k = 10", "llsImpute(x, k = 10, allVariables = TRUE, maxSteps = 3)"),

@@ -18,9 +18,9 @@ class CellSplitter {
   const std::vector<std::string_view>& split(std::string_view line);
 
  private:
-  /// Takes a quoted cell and its separator off `line`, if it starts with one that is well closed.
   /// Returns false, having done nothing, if the line may hold a quote or something to trim.
   bool split_plain(std::string_view line);
+  /// Takes a quoted cell and its separator off `line`, if it starts with one that is well closed.
   bool take_quoted(std::string_view& line, bool& more);
 
   char separator_;

@@ -173,6 +173,7 @@ def test_the_memory_budget_holds(tmp_path):
     job = subprocess.Popen([*command, "--measure=pearson", "--memory=160MiB", "--threads=2"])
     _, status, usage = os.wait4(job.pid, 0)
     assert status == 0 and usage.ru_maxrss < 160 * 1024
+    assert (tmp_path / "out.h5").stat().st_size > 4 * 9000**2
     # The matrix went out in bands, and each band in pieces.
     with h5py.File(tmp_path / "out.h5") as file:
         sample = file["analyses/rows.pearson/similarity"][::90][:, ::90]
